@@ -1,0 +1,1 @@
+"""End-to-end tests and a release gate for Ray on Kubernetes."""

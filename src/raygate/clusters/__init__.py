@@ -1,0 +1,1 @@
+"""Embedded, kind and existing clusters, behind one protocol."""

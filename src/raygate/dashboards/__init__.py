@@ -1,0 +1,1 @@
+"""Evaluates a Grafana dashboard against Prometheus."""

@@ -1,0 +1,1 @@
+"""Ray objects: builders, and what their status means."""

@@ -1,0 +1,74 @@
+"""The shape of `report.json`."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from raygate.verdicts.outcomes import Outcome, Verdict
+from raygate.verdicts.subjects import Subject
+
+
+class Step(BaseModel):
+    at: float
+    """Seconds since the epoch."""
+    text: str
+
+
+class Defect(BaseModel):
+    name: str
+    summary: str
+    upstream: str | None = None
+
+
+class Instrument(BaseModel):
+    """A program that ran and was not under test."""
+
+    name: str
+    version: str
+    digest: str = ""
+    stand_in: bool = False
+
+
+class Result(BaseModel):
+    requirement: str
+    suite: str
+    subject: str
+    subject_kind: str = "operator"
+    case: str = ""
+    """Tells apart the results of one requirement on one subject."""
+    statement: str = ""
+    needs: list[str] = []
+    outcome: Outcome
+    seconds: float = 0.0
+    message: str = ""
+    """One line that stands alone."""
+    code: str = ""
+    expected: str = ""
+    found: str = ""
+    detail: str = ""
+    defect: Defect | None = None
+    """The entry that explains a `known-defect`. On `passed`, the defect that a candidate has fixed."""
+    timeline: list[Step] = []
+    evidence: list[str] = []
+    """Files, relative to the report's folder."""
+    rerun: str = ""
+    panels: list[dict[str, Any]] = []
+    contract: dict[str, Any] = {}
+    """What was observed of the subject's interface, such as a metric's labels."""
+    operations: dict[str, str] = {}
+    """An interpreter's operations: each is `own`, `bundled` (by fallback) or `absent`."""
+
+
+class Report(BaseModel):
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    format_version: int = Field(default=1, alias="schema")
+    verdict: Verdict
+    backend: str
+    seconds: float
+    started: float = 0.0
+    interrupted: bool = False
+    command: str = ""
+    subjects: list[Subject]
+    instruments: list[Instrument] = []
+    results: list[Result]

@@ -1,0 +1,1 @@
+"""One module per component: its install and a typed handle."""

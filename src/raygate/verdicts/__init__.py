@@ -1,0 +1,1 @@
+"""Requirements, violations, known defects and waiting."""
