@@ -153,7 +153,7 @@ class _Transport(requests.Session):
         if not valid:
             raise BadInput(f"{self._shown_url!r} is no Prometheus URL; give one like http://localhost:9090")
         self.headers, self.auth, self.cert = credentials.headers, credentials.auth, credentials.cert
-        # Reading the environment once spares every request the work, and keeps ~/.netrc from replacing a token.
+        # Reading the environment once spares each request the work, and keeps .netrc from replacing a token.
         environment = credentials.merge_environment_settings(url, {}, None, credentials.verify, None)
         self.trust_env = False
         self.verify = environment["verify"]
