@@ -19,6 +19,11 @@ class Defect(BaseModel):
     summary: str
     upstream: str | None = None
 
+    @property
+    def link(self) -> str | None:
+        """The upstream address, if it is one that is safe to click."""
+        return self.upstream if (self.upstream or "").startswith(("https://", "http://")) else None
+
 
 class Instrument(BaseModel):
     """A program that ran and was not under test."""
@@ -43,6 +48,8 @@ class Result(BaseModel):
     message: str = ""
     """One line that stands alone."""
     code: str = ""
+    in_control: bool = False
+    """The violation came from a control, which no known defect can excuse."""
     expected: str = ""
     found: str = ""
     detail: str = ""
