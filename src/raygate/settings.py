@@ -55,7 +55,9 @@ class Settings:
     images: str = _option("compile from source, or pull", "built", choices=("built", "published"))
     registry_mirror: str | None = _option("pull published images from this registry", metavar="REGISTRY")
     push_to: str | None = _option("the registry that takes images to an existing cluster", metavar="REGISTRY")
-    grafana: str | None = _option("Grafana's image (default: pinned on kind, else none)", metavar="IMAGE|none")
+    grafana: str | None = _option(
+        "Grafana's image (default: pinned on kind, else none)", metavar="IMAGE|none"
+    )
     monitoring: str = _option(
         "Prometheus as a plain Deployment, or under its operator", "plain", choices=("plain", "operator")
     )

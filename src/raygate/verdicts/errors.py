@@ -24,7 +24,9 @@ class Violation(AssertionError):
     one line. `detail` is free text, shown below `expected` and `found`.
     """
 
-    def __init__(self, code: str, summary: str, expected: Any = "", found: Any = "", detail: str = "") -> None:
+    def __init__(
+        self, code: str, summary: str, expected: Any = "", found: Any = "", detail: str = ""
+    ) -> None:
         super().__init__(code, summary)
         self.code = code
         self.summary = summary

@@ -1,0 +1,1 @@
+"""Locks, files and processes on this machine."""
