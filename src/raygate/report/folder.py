@@ -74,7 +74,11 @@ class ReportFolder:
         self._save("report.json", report.model_dump_json(indent=1) + "\n")
         self._save("junit.xml", junit_xml(report, self.out))
         self._save("summary.md", summary_markdown(report))
-        self._save("report.html", report_html(report))
+        self._save("report.html", report_html(report, self._evidence))
+
+    def _evidence(self, name: str) -> str:
+        path = self.out / name
+        return redact(path.read_text("utf-8", "replace")) if path.is_file() else ""
 
     def _ours(self, only: tuple[str, ...] = ()) -> set[str]:
         ledger = self.out / _LEDGER

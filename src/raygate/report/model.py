@@ -1,11 +1,13 @@
 """The shape of `report.json`."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from raygate.verdicts.outcomes import Outcome, Verdict
 from raygate.verdicts.subjects import Subject
+
+SCHEMA = 1
 
 
 class Step(BaseModel):
@@ -69,7 +71,7 @@ class Result(BaseModel):
 class Report(BaseModel):
     model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
 
-    format_version: int = Field(default=1, alias="schema")
+    format_version: int = Field(default=SCHEMA, alias="schema")
     verdict: Verdict
     backend: str
     seconds: float
@@ -79,3 +81,9 @@ class Report(BaseModel):
     subjects: list[Subject]
     instruments: list[Instrument] = []
     results: list[Result]
+
+    @model_validator(mode="after")
+    def _never_pass_if_interrupted(self) -> Self:
+        if self.interrupted and self.verdict is Verdict.PASS:
+            self.verdict = Verdict.PARTIAL
+        return self

@@ -9,6 +9,7 @@ from raygate.report.model import Defect, Report, Result
 from raygate.verdicts.outcomes import Outcome, Verdict
 from raygate.verdicts.subjects import Subject
 
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 WORST_FIRST = (Outcome.FAILED, Outcome.ERROR, Outcome.NOT_RUN, Outcome.KNOWN_DEFECT, Outcome.PASSED)
@@ -53,10 +54,10 @@ class DefectGroup(Group):
     defect: Defect
 
 
-def grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
-    for result in results:
-        groups[key(result)].append(result)
+    for item in items:
+        groups[key(item)].append(item)
     return dict(groups)
 
 
@@ -88,8 +89,19 @@ def tally(results: Iterable[Result]) -> str:
 
 
 def by_message(report: Report, outcome: Outcome) -> list[Group]:
-    chosen = (result for result in report.results if result.outcome is outcome)
+    chosen = (result for result in report.results if result.outcome == outcome)
     return [Group(results) for results in grouped(chosen, lambda result: result.message).values()]
+
+
+def red(report: Report) -> list[Result]:
+    """The failures, then the errors."""
+    return [r for outcome in (Outcome.FAILED, Outcome.ERROR) for r in report.results if r.outcome is outcome]
+
+
+def alike(results: list[Result]) -> list[list[Result]]:
+    """Red results that probably have one cause: one violation of one requirement, or one error."""
+    groups = grouped(results, lambda r: (r.requirement, r.code) if r.code else (r.outcome, r.message))
+    return list(groups.values())
 
 
 def known_defects(report: Report) -> list[DefectGroup]:

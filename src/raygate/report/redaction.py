@@ -20,6 +20,7 @@ _FIELD = (
     r"(?:passw(?:or)?d|passphrase|token|secret|credentials?|authorization|cookie"
     r"|(?:api|access|secret|private|account|signing|encryption)[_-]?key|(?:key|certificate|authority)-data)"
 )
+_FIELD_STEMS = ("pass", "token", "secret", "credential", "authorization", "cookie", "key", "-data")
 _VARIABLE = r"(?=[\w.-]{0,80}?(?:pass|pwd|token|secret|credential|key|auth(?!_mode)|dsn))[\w.-]+"
 _QUOTE = r"""\\*["']?"""
 _QUOTED = r"""(?<=\\")(?:(?!\\").)+|(?<=")(?:\\.|[^"\\\n])+|(?<=')(?:''|\\.|[^'\n])+"""
@@ -30,7 +31,7 @@ _WORD = r"""[^\s"'\\&]+"""
 _SCALAR = r"\S.*(?:\n+(?P=indent) +.*)*"
 
 _ANYWHERE = (
-    r"(?P<secret>-----BEGIN [A-Z0-9 ]+-----(?s:.*?)(?:-----END [A-Z0-9 ]+-----|\Z))",
+    r"(?P<secret>-----BEGIN\s[A-Z0-9\s\\]+-----(?s:.*?)(?:-----END[A-Z0-9\s\\]+-----|\Z))",
     r"(?P<secret>LS0tLS1CRUdJTi[\w+/=]+)",  # PEM in base64, as kubeconfigs and webhooks hold it
     r"(?P<secret>eyJ(?<![\w-]eyJ)[\w-]{8,}\.[\w-]{4,}\.[\w-]*)",
     r"(?P<secret>(?:gh[pousr]_|github_pat_|glsa_|hf_|AKIA|ASIA)[A-Za-z0-9_]{16,})",
@@ -53,7 +54,7 @@ _ENVIRONMENT = (
 _IS_SECRET = rf"kind{_QUOTE}: ?{_QUOTE}Secret(?:List)?\b"
 _SECRET_DATA = (
     r"(?m)^(?P<indent> *)(?:- )?(?:data|stringData):\r?\n(?P<entries>(?:(?P=indent) +.*\n*)+)",
-    rf"""(?:data|Data){_QUOTE}: ?\{{(?P<entries>(?:"(?:\\.|[^"\\])*"|[^}}])*)""",
+    rf"""(?:data|Data){_QUOTE}: ?\{{(?P<entries>(?:\\.|"(?:\\.|[^"\\])*"|[^}}])*)""",
 )
 _ENTRY = (
     rf"(?m)^(?P<indent> +)[\w.-]+: (?P<secret>{_SCALAR})",
@@ -106,9 +107,11 @@ def _redact(text: str, values: list[str]) -> str:
     if _compiled(_IS_SECRET).search(text):
         for block, entry in zip(_SECRET_DATA, _ENTRY, strict=True):
             text = _hide_entries(block, entry, text, values)
-    for pattern in _ENVIRONMENT:
+    # Most logs hold none of these words, and looking for them is many times faster than the patterns.
+    lower = text.lower()
+    for pattern in _ENVIRONMENT if "value" in lower else ():
         text = _hide(pattern, text, values)
-    for pattern in (*_ANYWHERE, *_NAMED):
+    for pattern in _ANYWHERE + (_NAMED if any(stem in lower for stem in _FIELD_STEMS) else ()):
         text = _hide(pattern, text, [])
     return text
 

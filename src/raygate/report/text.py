@@ -128,7 +128,7 @@ def _groups(report: Report, outcome: Outcome) -> list[str]:
 def _next_steps(report: Report) -> Iterator[str]:
     if report.interrupted or overview.failed_by_option(report):
         yield overview.meaning(report)
-    red = [r for outcome in (Outcome.FAILED, Outcome.ERROR) for r in report.results if r.outcome is outcome]
+    red = overview.red(report)
     if red and red[0].rerun:
         yield f"look into {red[0].requirement}: {red[0].rerun}"
     if red and red[0].outcome is Outcome.ERROR:
