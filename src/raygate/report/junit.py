@@ -27,7 +27,7 @@ def junit_xml(report: Report, out: Path) -> str:
         _count(suite)
     _count(root)
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
 def _run_itself(report: Report) -> list[Result]:

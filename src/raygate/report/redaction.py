@@ -42,12 +42,12 @@ _NAMED = (
     rf"(?im)^(?P<indent> *+)[\w.-]*{_FIELD}: +(?P<secret>(?=[|>][+-]?$){_SCALAR}|{_NO_SECRET}[^\s\"'].*)",
     rf"(?i){_FIELD}{_QUOTE} *[:=] *{_OPENING}{_NO_SECRET}(?:Bearer |Basic )?+{_NO_SECRET}"
     rf"(?P<secret>{_QUOTED}|{_WORD})",
-    rf"""(?i)--[\w-]{{0,40}}{_FIELD}(?: +|\n *- |\\*["'],\s*){_OPENING}(?!-){_NO_SECRET}"""
+    rf"""(?i)--(?=\w)[\w-]{{0,40}}{_FIELD}(?: +|\n *- |\\*["'],\s*){_OPENING}(?!-){_NO_SECRET}"""
     rf"(?P<secret>{_QUOTED}|{_WORD})",
 )
 _ENVIRONMENT = (
     rf"(?im)name: {_QUOTE}{_VARIABLE}{_QUOTE}\r?\n(?P<indent> *)value: (?P<secret>{_SCALAR})",
-    rf"(?im)- value: (?P<secret>.+)(?=\n *name: {_QUOTE}{_VARIABLE})",
+    rf"(?im)^ *- value: (?P<secret>.++)(?=\n *name: {_QUOTE}{_VARIABLE})",
     rf"(?i)name{_QUOTE}: ?{_QUOTE}{_VARIABLE}{_QUOTE},\s*{_QUOTE}value{_QUOTE}: ?{_OPENING}"
     rf"(?P<secret>{_QUOTED}|[^\s,}}]+)",
 )
@@ -62,7 +62,10 @@ _ENTRY = (
 )
 _SHORTEST_TRACED = 8
 
-_compiled = cache(re.compile)
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
 def redact(text: str) -> str:
