@@ -1,0 +1,83 @@
+"""The programs of an embedded cluster: where they come from, and how each is configured."""
+
+import os
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from string import Template
+
+import yaml
+
+from raygate.clusters.embedded import layout
+from raygate.locations import FIXTURES, PINS, cache_dir
+from raygate.supply import conda, instruments
+from raygate.supply.cache import Entry
+from raygate.supply.pins import pinned
+from raygate.supply.platforms import HOST
+from raygate.verdicts.errors import BadInput
+
+_CONFIGURATION = FIXTURES / "embedded"
+_SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+def nft() -> str | None:
+    # An ordinary user's PATH often lacks the sbin folders.
+    return shutil.which("nft", path=f"{os.environ.get('PATH', '')}:{_SYSTEM_PATH}")
+
+
+def kubernetes_version(asked: str | None) -> str:
+    """A minor version, such as 1.33, means its pinned release."""
+    version = (asked or pinned("versions")["kubernetes"]).removeprefix("v")
+    if not re.fullmatch(r"1\.\d+(\.\d+)?", version):
+        raise BadInput(f"--kubernetes {asked} is no version; give one like 1.33 or 1.33.4")
+    pins = sorted((PINS / "conda").glob(f"kubernetes-{version}.*.yaml"))
+    return pins[-1].stem.removeprefix("kubernetes-") if pins else version
+
+
+def _kubernetes(version: str) -> Entry:
+    name = f"kubernetes-{version}"
+    if (PINS / "conda" / f"{name}.yaml").exists():
+        return conda.programs(name)
+    return conda.packages(name, HOST, [f"kubernetes-{part} {version}.*" for part in ("server", "node")])
+
+
+def inside(cached: Path) -> Path:
+    return layout.CACHE / cached.relative_to(cache_dir())
+
+
+class Programs:
+    """Making one fills the cache with all that a cluster runs."""
+
+    def __init__(self, version: str) -> None:
+        with ThreadPoolExecutor(1) as background:
+            node = background.submit(conda.programs, "node")
+            self.entries = [_kubernetes(version), instruments.files("containerd"), node.result()]
+        self._cni = inside(node.result().path / "lib/cni")
+
+    def configure(self, folder: Path, network: layout.Network) -> None:
+        """Writes the configuration files into the cluster's folder."""
+        values = {
+            "state": layout.STATE,
+            "node": network.node,
+            "pod_range": network.pod_range,
+            "service_range": layout.SERVICE_RANGE,
+            "advertised": layout.API_ADVERTISED_ADDRESS,
+            "cni": self._cni,
+        }
+        for template in (path for path in _CONFIGURATION.rglob("*") if path.is_file()):
+            target = folder / "etc" / template.relative_to(_CONFIGURATION)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_text(Template(template.read_text()).safe_substitute(values))
+        (folder / "etc/runc").chmod(0o755)
+        (folder / "logs").mkdir()
+
+    def command(self, folder: Path, name: str) -> list[str]:
+        flags = yaml.load((folder / "etc/commands.yaml").read_bytes(), yaml.CSafeLoader)
+        return [name, *flags[name]]
+
+    @property
+    def environment(self) -> dict[str, str]:
+        ours = [str(inside(entry.path / "bin")) for entry in self.entries]
+        path = [*ours, _SYSTEM_PATH, *([str(Path(found).parent)] if (found := nft()) else [])]
+        return {"PATH": ":".join(path), "TMPDIR": "/run", "HOME": "/run"}
