@@ -42,6 +42,7 @@ def report_html(report: Report, read_evidence: Callable[[str], str]) -> str:
     environment.globals |= {
         "overview": overview,
         "plots": plots,
+        "drawn_rows": _drawn_rows,
         "anchor": lambda result: f"r{numbers[id(result)]}",
         "excerpts": _excerpts(red, read_evidence),
         "of_subject": lambda results, key: [r for r in results if (r.subject_kind, r.subject) == key],
@@ -88,6 +89,12 @@ def _gallery(report: Report) -> dict[str, list[tuple[Result, dict[str, Any]]]]:
 
 def _fullness(panel: dict[str, Any]) -> int:
     return len(panel.get("rows") or []) + len(panel.get("series") or [])
+
+
+def _drawn_rows(panel: dict[str, Any]) -> list[list[Any]]:
+    """With the words that the panel's value mappings show in place of cells."""
+    words = {(one["row"], one["column"]): one["text"] for one in panel.get("mapped", [])}
+    return [[words.get((r, c), cell) for c, cell in enumerate(row)] for r, row in enumerate(panel["rows"])]
 
 
 def _excerpts(results: list[Result], read: Callable[[str], str]) -> dict[str, str]:
