@@ -28,11 +28,13 @@ def save_image(engine: str, image_id: str, archive: Path) -> None:
 
 
 def architecture(engine: str) -> str:
-    """Of the machine that runs the containers, which may be a virtual or a remote one."""
-    field = "{{.Host.Arch}}" if engine == "podman" else "{{.Architecture}}"
-    return run(
-        [engine, "info", f"--format={field}"], doing=f"asking {engine}", timeout=_ANSWER_SECONDS
-    ).strip()
+    """Of the machine that runs the containers, which may be a virtual or a remote one, as Go spells it."""
+    query = (
+        ["info", "--format={{.Host.Arch}}"]
+        if engine == "podman"
+        else ["version", "--format={{.Server.Arch}}"]
+    )
+    return run([engine, *query], doing=f"asking {engine}", timeout=_ANSWER_SECONDS).strip()
 
 
 def _installed() -> list[str]:

@@ -1,0 +1,35 @@
+"""Adding CRDs to a cluster whose controllers already run."""
+
+import uuid
+from collections.abc import Sequence
+
+from raygate.kube import crds
+from raygate.kube.client import Kube, kind_of
+from raygate.kube.objects import Object
+from raygate.verdicts.deadlines import CRDS_SERVED
+from raygate.verdicts.waiting import NotYet, wait_for
+
+
+def stored_kind(crd: Object) -> Object:
+    """The `apiVersion` and `kind` of the CRD's objects."""
+    spec = crd["spec"]
+    stored = next(version["name"] for version in spec["versions"] if version["storage"])
+    return {"apiVersion": f"{spec['group']}/{stored}", "kind": spec["names"]["kind"]}
+
+
+def add(kube: Kube, definitions: Sequence[Object], namespace: str) -> None:
+    """Returns once the garbage collector knows the new kinds, which it looks for only every 30 s.
+
+    Until then, the pods of a deleted RayCluster would stay. The proof is that it collects an orphan of each.
+    """
+    crds.serve(kube, definitions)
+    nobody = {"apiVersion": "v1", "kind": "ConfigMap", "name": "nobody", "uid": str(uuid.uuid4())}
+    metadata = {"name": "orphan", "namespace": namespace, "ownerReferences": [nobody]}
+    orphans = [kube.create(stored_kind(crd) | {"metadata": metadata}) for crd in definitions]
+
+    def all_collected() -> None:
+        for orphan in orphans:
+            if kube.find(kind_of(orphan), "orphan", namespace):
+                raise NotYet(f"the garbage collector does not know the kind {orphan['kind']}")
+
+    wait_for(all_collected, CRDS_SERVED)
