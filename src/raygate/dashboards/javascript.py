@@ -78,7 +78,11 @@ def numeric_order(values: Sequence[Any], *, descending: bool = False) -> list[in
     numbers = [-number(value) if descending else number(value) for value in values]
     if not any(map(math.isnan, numbers)):
         return sorted(range(len(numbers)), key=numbers.__getitem__)
-    return sorted(range(len(numbers)), key=cmp_to_key(lambda a, b: -(numbers[a] < numbers[b])))
+
+    def compare(a: int, b: int) -> int:
+        return -(numbers[a] < numbers[b])
+
+    return sorted(range(len(numbers)), key=cmp_to_key(compare))
 
 
 def sorted_as_numbers(values: Sequence[Any]) -> list[Any]:

@@ -5,7 +5,8 @@ from raygate.verdicts.errors import BadInput
 FILE_BYTES = 20_000_000
 NESTING = 100
 PANELS = 2_000
-"""After repeats."""
+QUERIES = 10_000
+"""Both after repeats."""
 TABLE_ROWS = 200_000
 TABLE_CELLS = 5_000_000
 QUERY_BYTES = 1_000_000

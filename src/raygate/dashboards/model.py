@@ -10,7 +10,11 @@ Options = dict[str, Any]
 
 class _Saved(BaseModel):
     model_config = ConfigDict(
-        alias_generator=to_camel, validate_by_name=True, coerce_numbers_to_str=True, defer_build=True
+        allow_inf_nan=False,
+        alias_generator=to_camel,
+        validate_by_name=True,
+        coerce_numbers_to_str=True,
+        defer_build=True,
     )
 
     @model_validator(mode="before")

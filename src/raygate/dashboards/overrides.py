@@ -34,7 +34,7 @@ def apply_overrides(frames: list[Frame], config: FieldConfig, scope: Scope, graf
         )
     ]
     frames = [
-        frame.having(replace(f, config=dict(f.config), remembered=dict(f.remembered)) for f in frame.fields)
+        frame.having(replace(f, config=dict(f.config), remembered={}) for f in frame.fields)
         for frame in frames
     ]
     names = Names(frames)
@@ -44,8 +44,6 @@ def apply_overrides(frames: list[Frame], config: FieldConfig, scope: Scope, graf
             for matches, settings in rules:
                 if matches(field, frame, names):
                     _set(field, frame, settings, scope)
-            if grafana >= (11, 3):
-                field.remembered.clear()
     return frames
 
 

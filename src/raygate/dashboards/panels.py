@@ -57,10 +57,10 @@ class PanelEvaluator:
     def _fill(self, result: PanelResult, panel: Panel, scope: Scope) -> None:
         source, earlier = self._source_panel(panel)
         queries = self._queries(source, scope)
-        result.queries = [QueryResult(one.ref_id, one.request.expr, one.request.step) for one in queries]
+        result.queries = [QueryResult(query) for query in queries]
         answers = self.fetcher.fetch(queries)
         for query, answer in zip(result.queries, answers, strict=True):
-            query.series = len(answer)
+            query.answer = answer
 
         # A variable that failed matters only to a transformation that runs.
         steps = [

@@ -163,18 +163,19 @@ class _Transport(requests.Session):
         params: Mapping[str, Any] = options.get("params") or {}
         if len(params.get("query", "")) > _LONGEST_QUERY_IN_URL:
             method, options = "POST", options | {"params": None, "data": params}
+        options["timeout"] = _CONNECT_AND_READ_SECONDS
         try:
-            response = super().request(method, url, **options | {"timeout": _CONNECT_AND_READ_SECONDS})
+            response = super().request(method, url, **options)
         except requests.RequestException as error:
             raise Broken(f"cannot reach Prometheus at {self._shown_url}: {_root_cause(error)}") from error
-        is_json = "json" in response.headers.get("Content-Type", "")
-        if response.status_code == 200 and is_json and b'"success"' in response.content[:200]:
+        # The library parses the reply, so the usual one is not parsed twice.
+        if response.status_code == 200 and response.content.startswith(b'{"status":"success","data":'):
             return response
         try:
             answer = response.json()
         except ValueError:
             answer = None
-        if isinstance(answer, dict) and answer.get("status") == "success" and response.status_code == 200:
+        if isinstance(answer, dict) and answer.get("status") == "success" and "data" in answer:
             return response
         if isinstance(answer, dict) and answer.get("errorType") and response.status_code not in (401, 403):
             raise QueryError(str(answer.get("error")))

@@ -3,14 +3,16 @@
 import math
 import threading
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from raygate.dashboards.interpolation import Scope
 from raygate.dashboards.limits import NotEvaluated, PanelError
 from raygate.dashboards.model import Panel, Target, Variable
 from raygate.dashboards.prometheus import NotNumbers, Prometheus, QueryError, Series, quoted
 from raygate.dashboards.promql import Query
-from raygate.dashboards.timing import Resolution, parse_duration
+from raygate.dashboards.timing import DEFAULT_DATA_POINTS, Resolution, TimeRange, parse_duration
+
+_ON_SERVER = ("__interval", "__rate_interval", "__range")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class PanelQuery:
     request: Request
     format: str
     legend: str
+    for_server: dict[str, object] = field(default_factory=dict)
+    """The query as the browser posts it to Grafana's `/api/ds/query`, with the macros still in it."""
+    time_range: TimeRange | None = None
 
 
 def resolution_of(panel: Panel, scope: Scope, usual: Resolution, now: float) -> Resolution:
@@ -51,6 +56,16 @@ def _minimum(interval: str, scope: Scope) -> float:
 
 def plan(target: Target, scope: Scope, resolution: Resolution, filters: list[str]) -> list[PanelQuery]:
     minimum = _minimum(target.interval, scope)
+    in_browser = Scope(
+        scope.selections, {k: v for k, v in scope.macros.items() if not k.startswith(_ON_SERVER)}
+    )
+    for_server = {
+        "expr": in_browser.promql(target.expr),
+        "interval": in_browser.text(target.interval),
+        "intervalFactor": int(target.interval_factor),
+        "intervalMs": round(resolution.interval * 1000),
+        "maxDataPoints": int(resolution.data_points or DEFAULT_DATA_POINTS),
+    }
     scope = scope.having(macros=resolution.macros(minimum, target.interval_factor))
     step = resolution.step(minimum, target.interval_factor)
     if "__rate_interval" in target.interval:
@@ -73,7 +88,18 @@ def plan(target: Target, scope: Scope, resolution: Resolution, filters: list[str
     if target.instant:
         requests[target.ref_id + "-Instant" * target.range] = Request(expr, end, end)
     legend = scope.text(target.legend_format)
-    return [PanelQuery(ref_id, request, target.format, legend) for ref_id, request in requests.items()]
+    return [
+        PanelQuery(
+            ref_id,
+            request,
+            target.format,
+            legend,
+            for_server
+            | {"refId": ref_id, "instant": request.step is None, "range": request.step is not None},
+            resolution.time_range,
+        )
+        for ref_id, request in requests.items()
+    ]
 
 
 def ad_hoc_matchers(variables: list[Variable]) -> list[str]:

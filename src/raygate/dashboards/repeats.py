@@ -27,16 +27,20 @@ def expand(dashboard: Dashboard, scope: Scope, wanted: Callable[[Panel], bool]) 
 
     sections = [(section, list(filter(wanted, section.panels))) for section in dashboard.sections]
     sizes = {name: max(1, len(one.chosen)) for name, one in scope.selections.items()}
-    count = sum(
-        math.prod(sizes.get(name, 1) for name in {*section.repeats, panel.repeat})
+    counts = [
+        (math.prod(sizes.get(name, 1) for name in {*section.repeats, panel.repeat}), len(panel.targets))
         for section, panels in sections
         for panel in panels
-    )
-    if count > limits.PANELS:
-        raise BadInput(
-            f"the dashboard repeats into {count:,} panels, and the limit is {limits.PANELS:,}; "
-            "choose fewer values with --var, or fewer panels with --panel"
-        )
+    ]
+    for what, count, limit in [
+        ("panels", sum(times for times, _ in counts), limits.PANELS),
+        ("queries", sum(times * queries for times, queries in counts), limits.QUERIES),
+    ]:
+        if count > limit:
+            raise BadInput(
+                f"with its repeats the dashboard has {count:,} {what}, and the limit is {limit:,}; "
+                "choose fewer values with --var, or fewer panels with --panel"
+            )
 
     def copies() -> Iterator[Placed]:
         for section, panels in sections:

@@ -7,6 +7,8 @@ from typing import Any
 
 from raygate.dashboards import javascript as js
 from raygate.dashboards.interpolation import Selection
+from raygate.dashboards.prometheus import Series
+from raygate.dashboards.queries import PanelQuery
 from raygate.dashboards.timing import TimeRange
 from raygate.dashboards.transformations.step import DroppedRow
 from raygate.dashboards.versions import Grafana
@@ -46,11 +48,13 @@ class View:
 
 @dataclass
 class QueryResult:
-    ref_id: str
-    expr: str
-    step: float | None
-    series: int | None = None
-    """None if it was not answered."""
+    asked: PanelQuery
+    answer: list[Series] | None = None
+    """None if one of the panel's queries failed."""
+
+    def as_json(self) -> dict[str, Any]:
+        request, series = self.asked.request, None if self.answer is None else len(self.answer)
+        return {"ref_id": self.asked.ref_id, "expr": request.expr, "step": request.step, "series": series}
 
 
 @dataclass
@@ -83,7 +87,7 @@ class PanelResult:
             "mapped": [{"row": r, "column": c, "text": text} for (r, c), text in view.words.items()],
             "dropped": [_plain(asdict(row)) for row in self.dropped],
             "notes": self.notes,
-            "queries": [asdict(query) for query in self.queries],
+            "queries": [query.as_json() for query in self.queries],
         }
         if with_series and (lines := [line for line in view.lines if len(line.points) > 1]):
             shown["unit"] = lines[0].unit

@@ -23,7 +23,7 @@ def source_of(panel: Panel, target: Target) -> SourceReference:
 class Sources:
     inputs: dict[str, str]
     uid: str | None = None
-    """The uid of Grafana's only Prometheus source. Without it, every Prometheus source is taken to be ours."""
+    """The uid of Grafana's only Prometheus source. Without it, any Prometheus source counts as ours."""
 
     def require_ours(self, source: SourceReference, scope: Scope) -> None:
         if source.uid in _EXPRESSION or source.type in _EXPRESSION:
@@ -31,10 +31,8 @@ class Sources:
         plugin, named = source.type, source.uid
         for name in references(source.uid):
             if selection := scope.selections.get(name):
-                plugin, named = (
-                    selection.source_type or plugin,
-                    "" if selection.source_type else scope.text(named),
-                )
+                plugin = selection.source_type or plugin
+                named = "" if selection.source_type else scope.text(named)
             elif name in self.inputs:
                 plugin, named = self.inputs[name], ""
         if source.uid in _BUILT_IN or (plugin and "prometheus" not in plugin):

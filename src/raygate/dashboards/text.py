@@ -61,8 +61,8 @@ def panel_lines(panel: PanelResult, most_rows: int = ROWS_SHOWN, *, queries: boo
     body += [f"note: {note}" for note in panel.notes]
     if queries or panel.dropped or panel.status is Status.ERROR:
         for query in panel.queries:
-            answer = "" if query.series is None else f"  ({query.series} series)"
-            body.append(f"{query.ref_id}: {' '.join(query.expr.split())}{answer}")
+            answer = "" if query.answer is None else f"  ({len(query.answer)} series)"
+            body.append(f"{query.asked.ref_id}: {' '.join(query.asked.request.expr.split())}{answer}")
     yield printable(
         f"[{panel.status}] {panel.title or '(untitled)'}{repeat}  (panel {panel.id}, {panel.type})"
     )

@@ -27,7 +27,7 @@ def _parse_yaml(content: bytes) -> list[Any]:
 
     try:
         # The loader overflows the stack on deep nesting, and aliases can multiply a small file without end.
-        size, size_of, opened = 0, {}, []
+        size, size_of, opened = 0, dict[str | None, int](), []
         for event in yaml.parse(content, yaml.CSafeLoader):
             if isinstance(event, yaml.AliasEvent):
                 size += size_of.get(event.anchor, limits.FILE_BYTES)

@@ -31,6 +31,7 @@ TRANSFORMATIONS: dict[str, Callable[[list[Frame], Step], list[Frame]]] = {
     "seriesToRows": combine.series_to_rows,
     "sortBy": rows.sort_by,
 }
+_TOUCH_NO_ROWS = ("organize", "filterFieldsByName", "renameByRegex", "filterByRefId")
 
 
 def transform(
@@ -45,6 +46,10 @@ def transform(
         if step.id not in TRANSFORMATIONS:
             raise NotEvaluated(f"the transformation {step.id!r} is not implemented")
         where = f"transformation {position} ({step.id})"
+        if trace.malformed_by and step.id not in _TOUCH_NO_ROWS:
+            raise NotEvaluated(
+                f"{where} would work on malformed frames that Grafana's {trace.malformed_by} leaves"
+            )
         rows_before = sum(frame.length for frame in frames)
         try:
             frames = _run(frames, step, config.get("filter") or {})

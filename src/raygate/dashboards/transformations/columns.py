@@ -66,12 +66,13 @@ def _ordered(frame: Frame, names: Names, step: Step) -> list[Field]:
         return frame.fields
     shown = {field: names.of(field, frame) for field in frame.fields}
     if step.options.get("orderByMode") != "auto" or step.grafana < (12, 1):
-        return sorted(shown, key=lambda f: place if js.is_number(place := places.get(shown[f])) else math.inf)
+        numbered = {name: place for name, place in places.items() if js.is_number(place)}
+        return sorted(shown, key=lambda field: numbered.get(shown[field], math.inf))
     fields = frame.fields
     for rule in reversed(step.options.get("orderBy") or []):
         label = {field: (field.labels or {}).get(rule.get("name"), "") for field in fields}
-        words = shown if rule.get("type") == "name" else label
-        fields = sorted(fields, key=lambda f, w=words: js.natural(w[f]), reverse=bool(rule.get("desc")))  # type: ignore[misc]
+        rank = {f: js.natural(word) for f, word in (shown if rule.get("type") == "name" else label).items()}
+        fields = sorted(fields, key=rank.__getitem__, reverse=bool(rule.get("desc")))
     time = frame.first("time")
     return sorted(fields, key=lambda field: field is not time)
 

@@ -64,6 +64,8 @@ def filter_by_value(frames: list[Frame], step: Step) -> list[Frame]:
     tests = [(one.get("fieldName"), _value_test(one["config"], step.grafana)) for one in filters]
     combine = all if step.options.get("match") == "all" else any
     include = step.options.get("type", "include") == "include"
+    if not include and len({frame.length for frame in frames}) > 1:
+        step.trace.malformed_by = step.id
     names, filtered = Names(frames), []
     for frame in frames:
         columns = {names.of(field, frame): field.values for field in frame.fields}

@@ -27,6 +27,8 @@ class Trace:
     dropped: list[DroppedRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     emptied_by: str | None = None
+    malformed_by: str | None = None
+    """A transformation after which Grafana's frames have holes, or a wrong length or type."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Transformations that reduce many rows to few."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 from raygate.dashboards import javascript as js
 from raygate.dashboards.frames import TIME, VALUE, Field, Frame, Names
 from raygate.dashboards.limits import check_table_size
-from raygate.dashboards.matchers import FieldMatcher, by_names, field_matcher
+from raygate.dashboards.matchers import by_names, by_type, field_matcher
 from raygate.dashboards.reducers import distinct, reduce_field, reducer_title
 from raygate.dashboards.transformations.step import Step
 
@@ -70,15 +71,15 @@ def _type_in_group(field: Field, reducer: str, values: list[Any], step: Step) ->
     if reducer in ("allIsNull", "allIsZero"):
         return "boolean"
     if step.grafana < (11, 6):
-        return field.type if reducer in _PICKS else _guessed_type(values) or "string"
+        return field.type if reducer in _PICKS else _guessed_type(values, "string")
     counts = ["count", *(["countAll", "distinctCount", "changeCount"] if step.grafana >= (12, 0) else [])]
     return "number" if reducer in counts else field.type
 
 
-def _guessed_type(values: list[Any]) -> str | None:
+def _guessed_type(values: list[Any], of_blanks: str = "other") -> str:
     first = next((value for value in values if not js.is_blank(value)), None)
     if first is None or isinstance(first, list):
-        return first and "other"  # type: ignore[return-value]
+        return of_blanks if first is None else "other"
     if isinstance(first, bool) or first in ("true", "True", "TRUE", "false", "False", "FALSE"):
         return "boolean"
     is_numeric = not isinstance(first, str) or (first.strip() and not js.is_nan(js.number(first)))
@@ -91,7 +92,7 @@ def reduce(frames: list[Frame], step: Step) -> list[Frame]:
         return frames
     in_place = step.options.get("mode") == "reduceFields"
     with_time = in_place and step.options.get("includeTimeField")
-    chosen: FieldMatcher = lambda field, *_: bool(with_time) or field.type != "time"  # noqa: E731
+    chosen = by_type("number", "string", "boolean", "other", *(["time"] if with_time else []))
     if step.options.get("fields"):
         chosen = field_matcher(step.options["fields"], step.grafana)
     names = Names(frames)
@@ -116,14 +117,28 @@ def reduce(frames: list[Frame], step: Step) -> list[Frame]:
         fields += [
             Field(k, "string", [(f.labels or {}).get(k, js.UNDEFINED) for f, _ in rows]) for k in labels
         ]
+        if step.grafana < (12, 3) and any(js.UNDEFINED in field.values for field in fields):
+            step.trace.malformed_by = step.id
     else:
         fields = [Field("Field", "string", [names.of(*row) for row in rows])]
-    for reducer in reducers:
-        values = [reduce_field(field, reducer, step.grafana) for field, _ in rows]
-        if step.grafana >= (11, 2):
-            values = [float("nan") if value is None else value for value in values]
-        fields.append(Field(reducer_title(reducer, step.grafana), _guessed_type(values) or "other", values))
+    fields += [_reducer_column(sources, reducer, len(rows), step) for reducer in reducers]
     return [Frame(fields, step.ref_id_for("reduce", frames) or frames[0].ref_id)]
+
+
+def _reducer_column(sources: list[Frame], reducer: str, length: int, step: Step) -> Field:
+    """Grafana appends only the results that have the type of the first frame's, so the rest shift or go."""
+    parts = [[reduce_field(field, reducer, step.grafana) for field in frame.fields] for frame in sources]
+    if step.grafana >= (11, 2):
+        parts = [[math.nan if value is None else value for value in part] for part in parts]
+    kind = _guessed_type(parts[0])
+    values = [value for part in parts if _guessed_type(part) == kind for value in part]
+    title = reducer_title(reducer, step.grafana)
+    if len(values) < length:
+        step.trace.malformed_by = step.id
+        step.trace.notes.append(
+            f"reduce loses {length - len(values)} values of {title!r}: their type is not the first's"
+        )
+    return Field(title, kind, values + [js.UNDEFINED] * (length - len(values)))
 
 
 def _reduced(field: Field, reducer: str, reducers: list[str], step: Step) -> Field:
@@ -132,6 +147,8 @@ def _reduced(field: Field, reducer: str, reducers: list[str], step: Step) -> Fie
         # Before 12.1 the copies of a labelled field share one set of labels, so all carry the last title.
         titled = reducers[-1] if field.labels is not None and step.grafana < (12, 1) else reducer
         labels = (labels or {}) | {"reducer": reducer_title(titled, step.grafana)}
+    if field.type == "string" and reducer not in _PICKS:
+        step.trace.malformed_by = step.id
     keeps_type = reducer in _PICKS or step.grafana < (10, 4)
     kind = field.type if keeps_type else "other" if reducer in _LISTS else "number"
     return replace(
@@ -169,6 +186,7 @@ def grouping_to_matrix(frames: list[Frame], step: Step) -> list[Frame]:
     for column in columns:
         found = [cells.get((js.text(row), js.text(column))) for row in rows]
         name = "" if js.is_blank(column) else js.text(column)
+        name = name or (f"Field {len(fields) + 1}" if step.grafana < (10, 1) else "")
         fields.append(
             Field(name, value.type, [filler if js.is_blank(c) else c for c in found], config=config)
         )
