@@ -47,7 +47,7 @@ class Target(_Saved):
     format: str = "time_series"
     legend_format: str = ""
     interval: str = ""
-    interval_factor: float = 1
+    interval_factor: float = Field(default=1, le=1000)
     panel_id: int | None = None
     """With the data source `-- Dashboard --`, the panel whose result is reused."""
     with_transforms: bool = False

@@ -166,6 +166,8 @@ class _Transport(requests.Session):
         options["timeout"] = _CONNECT_AND_READ_SECONDS
         try:
             response = super().request(method, url, **options)
+        except UnicodeError as error:
+            raise QueryError(f"the query is not valid Unicode: {error}") from None
         except requests.RequestException as error:
             raise Broken(f"cannot reach Prometheus at {self._shown_url}: {_root_cause(error)}") from error
         # The library parses the reply, so the usual one is not parsed twice.

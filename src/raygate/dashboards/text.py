@@ -32,7 +32,8 @@ def evaluation_lines(
         yield from panel_lines(panel, most_rows, queries=queries)
     counts = Counter(panel.status for panel in evaluation.panels)
     tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
-    yield from ("", "; ".join([f"{len(evaluation.panels)} panels: {tally or 'none'}", *evaluation.faults]))
+    total = f"{counts.total()} panel{'s' * (counts.total() != 1)}"
+    yield from ("", "; ".join([f"{total}: {tally or 'none'}", *evaluation.faults]))
 
 
 def _chosen(selection: Selection) -> str:
