@@ -60,11 +60,11 @@ class ExistingCluster(RemoteCluster):
         if absent:
             namespace = self.unique("raygate-start")
             self.kube.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}])
-            late_crds.add(self.kube, absent, namespace)
+            definitions.serve(self.kube, absent)
+            late_crds.wait_for_collector(self.kube, absent, namespace)
 
     def load(self, image: Image, reference: str | None = None) -> str:
-        if reference:
-            raise BadInput(f"an existing cluster gets its images from a registry: push {reference} to one")
+        assert reference is None, "only a registry can give the nodes an image by another name"
         if image.pullable and not self.settings.push_to:
             return f"{image.origin.partition('@')[0]}@{image.digest}"
         if len(self._platforms) > 1:

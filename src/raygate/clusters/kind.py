@@ -7,6 +7,7 @@ gives the library what it lacks: a deadline, captured output, and a folder to wr
 import importlib.util
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -41,6 +42,7 @@ _NO_ENGINE = "kind needs Docker or Podman, and neither is running. Start one, or
 _RECORD = "kind.json"
 # They say which engine is meant, and a later `raygate down` may come from another shell.
 _ENGINE_VARIABLES = ("DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST", "CONTAINER_CONNECTION")
+_CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 _CREATE_SECONDS = 1800  # It includes pulling the node image.
 _COMMAND_SECONDS = 600
 
@@ -53,7 +55,7 @@ class KindCluster(RemoteCluster):
 
     @property
     def peer_url(self) -> str:
-        node = self.kube.list("Node", labels="node-role.kubernetes.io/control-plane")[0]
+        node = self.kube.list("Node", labels=_CONTROL_PLANE)[0]
         address = next(one["address"] for one in node["status"]["addresses"] if one["type"] == "InternalIP")
         return f"https://[{address}]:6443" if ":" in address else f"https://{address}:6443"
 
@@ -69,21 +71,18 @@ class KindCluster(RemoteCluster):
     def start(self, crds: Entry | None) -> None:
         self.prepare()
         self._claim_name()
-        arguments = [
-            self._kind_name,
-            self.kubeconfig,
-            tools.program("kind"),
-            self.folder / "kind-config.yaml",
-        ]
+        files = self.kubeconfig, tools.program("kind"), self.folder / "kind-config.yaml"
         with progress.step(f"creating the kind cluster {self._kind_name}"):
             run(
-                [sys.executable, "-P", "-m", __name__, *arguments],
+                [sys.executable, "-P", "-m", __name__, self._kind_name, *files],
                 doing="creating the kind cluster",
                 cwd=self.folder,
                 env=_record(self.folder)["variables"],
                 timeout=_CREATE_SECONDS,
             )
-            late_crds.add(self.kube, definitions.read(crds.path) if crds else [], "default")
+            wanted = definitions.read(crds.path) if crds else []
+            definitions.serve(self.kube, wanted)
+            late_crds.wait_for_collector(self.kube, wanted, "default")
             wait_for(self._require_usable, CLUSTER_READY)
 
     def load(self, image: images.Image, reference: str | None = None) -> str:
@@ -101,11 +100,9 @@ class KindCluster(RemoteCluster):
                 _kind(self.folder, "exporting logs", "export", "logs", scratch)
             # The files under `containers` only link to those under `pods`.
             found = [path for path in Path(scratch).rglob("*.log") if "containers" not in path.parts]
-            return {
-                "-".join(path.relative_to(scratch).parts): last_lines(path.read_text(errors="replace"), 300)
-                for path in found
-                if path.is_file()
-            }
+            noise = re.compile(rf"raygate-{self.home.id}-|_([0-9a-f]{{32}}|[0-9a-f-]{{36}})")
+            names = {noise.sub("", "-".join(path.relative_to(scratch).parts)): path for path in found}
+            return {name: last_lines(path.read_text(errors="replace"), 300) for name, path in names.items()}
 
     @property
     def _kind_name(self) -> str:

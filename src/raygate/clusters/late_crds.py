@@ -1,9 +1,8 @@
-"""Adding CRDs to a cluster whose controllers already run."""
+"""CRDs that come to a cluster whose controllers already run."""
 
 import uuid
 from collections.abc import Sequence
 
-from raygate.kube import crds
 from raygate.kube.client import Kube, kind_of
 from raygate.kube.objects import Object
 from raygate.verdicts.deadlines import CRDS_SERVED
@@ -17,12 +16,11 @@ def stored_kind(crd: Object) -> Object:
     return {"apiVersion": f"{spec['group']}/{stored}", "kind": spec["names"]["kind"]}
 
 
-def add(kube: Kube, definitions: Sequence[Object], namespace: str) -> None:
+def wait_for_collector(kube: Kube, definitions: Sequence[Object], namespace: str) -> None:
     """Returns once the garbage collector knows the new kinds, which it looks for only every 30 s.
 
     Until then, the pods of a deleted RayCluster would stay. The proof is that it collects an orphan of each.
     """
-    crds.serve(kube, definitions)
     nobody = {"apiVersion": "v1", "kind": "ConfigMap", "name": "nobody", "uid": str(uuid.uuid4())}
     metadata = {"name": "orphan", "namespace": namespace, "ownerReferences": [nobody]}
     orphans = [kube.create(stored_kind(crd) | {"metadata": metadata}) for crd in definitions]

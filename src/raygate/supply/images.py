@@ -84,7 +84,7 @@ def save(image: Image, archive: Path, reference: str) -> None:
 def write_archive(image: Image, layer: IO[bytes], archive: Path, *references: str) -> None:
     """Writes what `docker save` would, for an image of that one layer."""
     layer.seek(0)
-    layer_digest = hashlib.file_digest(layer, "sha256").hexdigest()  # type: ignore[arg-type]
+    layer_digest = hashlib.file_digest(layer, "sha256").hexdigest()  # type: ignore[call-overload]
     config = {
         "os": image.platform.system,
         "architecture": image.platform.architecture,
