@@ -12,7 +12,7 @@ from raygate.verdicts.errors import BadInput
 
 CUSTOMIZATION = "ResourceInterpreterCustomization"
 _API_VERSION = "config.karmada.io/v1alpha1"
-_BUNDLED = Path("pkg/resourceinterpreter/default/thirdparty/resourcecustomizations") / RAY_API_VERSION
+BUNDLED = Path("pkg/resourceinterpreter/default/thirdparty/resourcecustomizations") / RAY_API_VERSION
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _scripts(customizations: Iterable[Customization], operation: Operation) -> l
 
 def bundled_customizations(karmada_source: Path, kind: str) -> tuple[Customization, ...]:
     """What a Karmada source tree ships for the kind: nothing, before v1.16."""
-    path = karmada_source / _BUNDLED / kind / "customizations.yaml"
+    path = karmada_source / BUNDLED / kind / "customizations.yaml"
     return read_customizations(path).get(kind, ()) if path.exists() else ()
 
 
