@@ -41,9 +41,7 @@ class PanelEvaluator:
     def evaluate(self, placed: Placed) -> PanelResult:
         panel, scope = placed.panel, self.scope.having(placed.bound)
         repeat = {one.name: one.text for one in placed.bound}
-        result = PanelResult(
-            panel.id, _titled(panel.title, scope), panel.type, _titled(placed.row, scope), repeat
-        )
+        result = PanelResult(panel, _titled(panel.title, scope), _titled(placed.row, scope), repeat)
         try:
             self._fill(result, panel, scope)
         except NotEvaluated as cause:

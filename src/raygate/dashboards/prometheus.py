@@ -1,11 +1,13 @@
 """The HTTP client for Prometheus, and the quoting that its selectors need."""
 
+import copy
 import ipaddress
 import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -72,6 +74,13 @@ class Prometheus:
         self._api = PrometheusConnect(self.url, session=transport)
         # Replaces the library's adapter, which retries behind the caller's back.
         transport.mount(self.url, HTTPAdapter(pool_maxsize=CONNECTIONS))
+
+    def remembering(self) -> "Prometheus":
+        """A client that asks each question only once, for looking at a past time in many ways."""
+        twin = copy.copy(self)
+        for question in ("query_points", "query_range", "series", "label_values", "label_names"):
+            setattr(twin, question, cache(getattr(self, question)))
+        return twin
 
     def query(self, expr: str, at: float | None = None) -> list[Sample]:
         """The newest value of each series. A scalar is one sample without labels."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from raygate.dashboards import javascript as js
 from raygate.dashboards.interpolation import Selection
+from raygate.dashboards.model import Panel
 from raygate.dashboards.prometheus import Series
 from raygate.dashboards.queries import PanelQuery
 from raygate.dashboards.timing import TimeRange
@@ -59,9 +60,8 @@ class QueryResult:
 
 @dataclass
 class PanelResult:
-    id: int | str | None
+    source: Panel
     title: str
-    type: str
     row: str
     repeat: dict[str, str]
     status: Status = Status.NOT_EVALUATED
@@ -70,6 +70,14 @@ class PanelResult:
     queries: list[QueryResult] = field(default_factory=list)
     dropped: list[DroppedRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def id(self) -> int | str | None:
+        return self.source.id
+
+    @property
+    def type(self) -> str:
+        return self.source.type
 
     def as_json(self, *, with_series: bool = False) -> dict[str, Any]:
         view = self.view
