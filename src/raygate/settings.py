@@ -1,6 +1,7 @@
 """The options of a run, declared once for both `raygate` and plain `pytest`."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -13,6 +14,15 @@ def _option(help: str, default: Any = None, **argument: Any) -> Any:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser().absolute()
+
+
+def _version_or_path(text: str) -> str:
+    """A path is made absolute, so that a kept environment finds it from any folder."""
+    return str(_path(text)) if not is_version(text) and _path(text).exists() else text
+
+
+def is_version(text: str) -> bool:
+    return re.fullmatch(r"v?\d+\.\d+\.\d+(-[\w.-]+)?", text) is not None
 
 
 def _file(help: str, metavar: str = "FILE") -> Any:
@@ -39,8 +49,10 @@ class Settings:
     node_image: str | None = _option("kind's node image", metavar="IMAGE")
     kind_config: Path | None = _file("kind's configuration (default: kind-config.yaml)")
 
-    kuberay: str | None = _option("a KubeRay version, checkout, image reference or archive", metavar="X")
-    karmada: str | None = _option("a Karmada version or checkout", metavar="X")
+    kuberay: str | None = _option(
+        "a KubeRay version, checkout, image reference or archive", metavar="X", type=_version_or_path
+    )
+    karmada: str | None = _option("a Karmada version or checkout", metavar="X", type=_version_or_path)
     baseline: str | None = _option("the release whose known defects a candidate inherits", metavar="VERSION")
     upgrade_from: str | None = _option("also test the upgrade from this KubeRay release", metavar="VERSION")
     dashboard: tuple[Path, ...] = _files("test this dashboard in place of the defaults")

@@ -1,13 +1,14 @@
 """The `raygate` command. Each subcommand is a module with `declare(parser)` and `main(arguments)`."""
 
 import argparse
-import errno
 import importlib
+import io
 import os
+import signal
 import sys
 from typing import NoReturn
 
-from raygate.verdicts.errors import BadInput, Broken, Lacking, Violation
+from raygate.verdicts.errors import BadInput, Broken, Lacking, Violation, explained
 from raygate.verdicts.outcomes import ExitStatus
 
 COMMANDS = {
@@ -47,13 +48,14 @@ def _parse(words: list[str]) -> argparse.Namespace:
 
 
 def main(words: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = _parse(sys.argv[1:] if words is None else words)
         return int(arguments.main(arguments))
     except BadInput as error:
         return _stop(error, ExitStatus.BAD_INPUT)
-    except (Broken, Lacking) as error:
-        return _stop(error, ExitStatus.ERROR)
     except Violation as error:
         return _stop(error, ExitStatus.FAILED)
     except KeyboardInterrupt:
@@ -62,9 +64,8 @@ def main(words: list[str] | None = None) -> int:
         # The reader has seen enough, as `head` does; Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ExitStatus.OK
-    except OSError as error:
-        remedy = ". Free some space, or run `raygate clean`." if error.errno == errno.ENOSPC else ""
-        return _stop(f"{error}{remedy}", ExitStatus.ERROR)
+    except (Broken, Lacking, OSError) as error:
+        return _stop(explained(error), ExitStatus.ERROR)
 
 
 def _stop(cause: object, status: ExitStatus) -> int:

@@ -24,3 +24,8 @@ class Home:
     def alive_lock(self) -> Path:
         """The owner holds it until the environment is to end. Whatever must end with it waits on this."""
         return self.path / "alive.lock"
+
+    @property
+    def kept_marker(self) -> Path:
+        """While it exists, the environment outlives the command that started it."""
+        return self.path / "kept"

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-def acquire(path: Path, *, shared: bool = False, wait: bool = True) -> int:
+def acquire(path: Path, *, shared: bool = False, wait: bool = True, create: bool = True) -> int:
     """Locks a file or a folder until the descriptor is closed. Without `wait`, raises `BlockingIOError`."""
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDONLY | os.O_CREAT, 0o600)
+    descriptor = os.open(path, os.O_RDONLY | (os.O_CREAT if create and not path.is_dir() else 0), 0o600)
     try:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
     except BaseException:
@@ -20,8 +20,8 @@ def acquire(path: Path, *, shared: bool = False, wait: bool = True) -> int:
 
 
 @contextmanager
-def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
-    descriptor = acquire(path, shared=shared, wait=wait)
+def locked(path: Path, *, shared: bool = False, wait: bool = True, create: bool = True) -> Iterator[None]:
+    descriptor = acquire(path, shared=shared, wait=wait, create=create)
     try:
         yield
     finally:
@@ -42,7 +42,7 @@ def reading_or_writing(path: Path, *, writing: bool) -> Iterator[None]:
 def is_held(path: Path) -> bool:
     """Whether someone holds the lock exclusively."""
     try:
-        with locked(path, shared=True, wait=False):
+        with locked(path, shared=True, wait=False, create=False):
             return False
     except BlockingIOError:
         return True
@@ -55,7 +55,7 @@ def exit_when_released(path: Path) -> None:
 
     def follow() -> None:
         try:
-            acquire(path, shared=True)
+            acquire(path, shared=True, create=False)
         finally:
             os._exit(1)
 

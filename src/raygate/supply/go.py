@@ -1,6 +1,8 @@
 """Downloading Go modules and compiling their programs."""
 
+import functools
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +13,8 @@ from raygate.supply import cache
 from raygate.supply.platforms import Platform
 from raygate.verdicts.errors import BadInput, Broken
 
-NO_GO = "Go is not on PATH. Install Go 1.26 or later (go.dev/dl), or pass --images published."
+_OLDEST = (1, 26, 7)
+_GET_GO = f"Install Go {'.'.join(map(str, _OLDEST))} or later from go.dev/dl."
 
 # The same flags for every program, so that they share compiled packages wherever their versions agree.
 _FLAGS = ["-mod=readonly", "-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false"]
@@ -24,11 +27,23 @@ _NO_SUCH_VERSION = (
 )
 
 
+@functools.cache
+def require_recent() -> str:
+    """Go's version, if it can build our pins, itself or by fetching the toolchain that they ask for."""
+    if shutil.which("go") is None:
+        raise Broken(f"Go is not on PATH. {_GET_GO}")
+    version, toolchain = run(
+        ["go", "env", "GOVERSION", "GOTOOLCHAIN"], doing="asking Go", cwd=Path("/")
+    ).split("\n")[:2]
+    number = tuple(map(int, re.findall(r"\d+", version)[:3]))
+    if number < (_OLDEST if "auto" not in toolchain else (1, 21)):
+        raise Broken(f"{version} is too old. {_GET_GO}")
+    return version.removeprefix("go")
+
+
 def _go() -> str:
-    found = shutil.which("go")
-    if found is None:
-        raise Broken(NO_GO)
-    return found
+    require_recent()
+    return "go"
 
 
 def download(module: str, version: str, checksum: str | None) -> Path:
@@ -75,3 +90,13 @@ def build(
             cwd=module,
             env=target | {"GOTMPDIR": str(scratch)},
         )
+
+
+def build_checkout(module: Path, package: str, output: Path, platform: Platform) -> None:
+    """As `build`, but the user's own compile error is bad input, not a fault of this machine."""
+    try:
+        build(module, package, output, platform)
+    except CommandFailed as error:
+        if re.search(r"^\S+\.go:\d+:\d+: (?!.*(https?://|no space left))", error.output, re.MULTILINE):
+            raise BadInput(f"{module} does not compile: {error}") from error
+        raise

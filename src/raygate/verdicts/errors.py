@@ -1,5 +1,6 @@
 """The four ways to stop short of a pass. The type alone decides the outcome."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -39,6 +40,12 @@ class Violation(AssertionError):
         facts = [f"  {k:<9} {v}" for k, v in [("expected", self.expected), ("found", self.found)] if v]
         detail = "\n".join(f"  {line}" for line in self.detail.splitlines())
         return "\n\n".join(part for part in (self.summary, "\n".join(facts), detail) if part)
+
+
+def explained(error: BaseException) -> str:
+    """The error's message, with the remedy if it is a full disk, whichever program met that."""
+    full = getattr(error, "errno", None) == errno.EDQUOT or "no space left" in str(error).lower()
+    return f"{error}\nThe disk is full: free some space, or run `raygate clean`." if full else str(error)
 
 
 def require_equal(found: object, expected: object, code: str, summary: str) -> None:

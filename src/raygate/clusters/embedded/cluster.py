@@ -43,9 +43,7 @@ class EmbeddedCluster(Cluster):
         return f"https://{layout.Network(int((self.folder / 'index').read_text())).node}"
 
     def lacks(self, need: Need) -> str | None:
-        if need is Need.CLUSTER_IP and not programs.nft():
-            return "routing to a ClusterIP needs nft: run `sudo apt-get install nftables`"
-        return None
+        return programs.NO_NFT if need is Need.CLUSTER_IP and not programs.nft() else None
 
     def prepare(self) -> None:
         _ = self._programs, stand_in.image(HOST)

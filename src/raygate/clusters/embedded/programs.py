@@ -20,6 +20,8 @@ from raygate.verdicts.errors import BadInput
 _CONFIGURATION = FIXTURES / "embedded"
 _SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
+NO_NFT = "routing to a ClusterIP needs nft: run `sudo apt-get install nftables`"
+
 
 def nft() -> str | None:
     # An ordinary user's PATH often lacks the sbin folders.
@@ -53,7 +55,7 @@ class Programs:
         with ThreadPoolExecutor(1) as background:
             node = background.submit(conda.programs, "node")
             self.entries = [_kubernetes(version), instruments.files("containerd"), node.result()]
-        self._cni = inside(node.result().path / "lib/cni")
+        self._libraries = inside(node.result().path / "lib")
 
     def configure(self, folder: Path, network: layout.Network) -> None:
         """Writes the configuration files into the cluster's folder."""
@@ -63,7 +65,7 @@ class Programs:
             "pod_range": network.pod_range,
             "service_range": layout.SERVICE_RANGE,
             "advertised": layout.API_ADVERTISED_ADDRESS,
-            "cni": self._cni,
+            "libraries": self._libraries,
         }
         for template in (path for path in _CONFIGURATION.rglob("*") if path.is_file()):
             target = folder / "etc" / template.relative_to(_CONFIGURATION)
