@@ -44,8 +44,11 @@ class Cluster(ABC):
         """
 
     @abstractmethod
-    def load(self, image: Image) -> str:
-        """Gets an image to the nodes; returns the name by which a pod asks for it. Called once for each."""
+    def load(self, image: Image, reference: str | None = None) -> str:
+        """Gets an image to the nodes; returns the name by which a pod asks for it.
+
+        Raises `Lacking` if there is no way. A cluster of our own can be told the name, in `reference`.
+        """
 
     @property
     @abstractmethod

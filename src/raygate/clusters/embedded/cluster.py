@@ -1,6 +1,7 @@
 """The embedded cluster: the order in which it starts, and loading images into it."""
 
 import io
+import secrets
 import shutil
 import socket
 import tarfile
@@ -16,7 +17,7 @@ from raygate.host.files import last_lines
 from raygate.kube import crds as definitions
 from raygate.kube.objects import is_true
 from raygate.locations import cache_dir
-from raygate.supply import stand_in
+from raygate.supply import kubernetes, layers, stand_in
 from raygate.supply.cache import Entry, cached
 from raygate.supply.images import Image, write_archive
 from raygate.supply.platforms import HOST, Platform
@@ -36,7 +37,7 @@ class EmbeddedCluster(Cluster):
 
     @property
     def version(self) -> str:
-        return "v" + programs.kubernetes_version(self.settings.kubernetes)
+        return "v" + kubernetes.version(self.settings.kubernetes)
 
     @property
     def peer_url(self) -> str:
@@ -59,9 +60,10 @@ class EmbeddedCluster(Cluster):
             self._start("kube-proxy")
         wait_for(self._require_usable, CLUSTER_READY, self.check_alive)
 
-    def load(self, image: Image) -> str:
-        self._import(image, image.reference)
-        return image.reference
+    def load(self, image: Image, reference: str | None = None) -> str:
+        reference = reference or image.reference
+        self._import(image, reference)
+        return reference
 
     def check_alive(self) -> None:
         if (self.folder / DEATH_NOTICE).exists():
@@ -137,13 +139,15 @@ class EmbeddedCluster(Cluster):
 
     def _import(self, image: Image, reference: str) -> None:
         """Gives containerd a stub, and mounts the cached files over it: a real import costs many seconds."""
-        marker = f"raygate-{image.digest[7:]}"
+        files = layers.root_of(image)
+        # New each time, since the mount hides the marker of an image that was imported before.
+        marker = f"raygate-{secrets.token_hex(8)}"
         layer = io.BytesIO()
         with tarfile.open(fileobj=layer, mode="w") as tar:
             tar.addfile(tarfile.TarInfo(marker))
         write_archive(image, layer, self.folder / f"{marker}.tar", reference)
         self._run("ctr", "--namespace=k8s.io", "images", "import", "--local", layout.STATE / f"{marker}.tar")
-        self._ask("fill_image", marker=marker, files=str(programs.inside(image.files.path)))
+        self._ask("fill_image", marker=marker, files=str(programs.inside(files)))
 
     def _start(self, *names: str) -> None:
         for name in names:

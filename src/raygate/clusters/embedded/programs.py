@@ -1,7 +1,6 @@
 """The programs of an embedded cluster: where they come from, and how each is configured."""
 
 import os
-import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,12 +9,8 @@ from string import Template
 import yaml
 
 from raygate.clusters.embedded import layout
-from raygate.locations import FIXTURES, PINS, cache_dir
-from raygate.supply import conda, instruments
-from raygate.supply.cache import Entry
-from raygate.supply.pins import pinned
-from raygate.supply.platforms import HOST
-from raygate.verdicts.errors import BadInput
+from raygate.locations import FIXTURES, cache_dir
+from raygate.supply import conda, instruments, kubernetes
 
 _CONFIGURATION = FIXTURES / "embedded"
 _SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -28,22 +23,6 @@ def nft() -> str | None:
     return shutil.which("nft", path=f"{os.environ.get('PATH', '')}:{_SYSTEM_PATH}")
 
 
-def kubernetes_version(asked: str | None) -> str:
-    """A minor version, such as 1.33, means its pinned release."""
-    version = (asked or pinned("versions")["kubernetes"]).removeprefix("v")
-    if not re.fullmatch(r"1\.\d+(\.\d+)?", version):
-        raise BadInput(f"--kubernetes {asked} is no version; give one like 1.33 or 1.33.4")
-    pins = sorted((PINS / "conda").glob(f"kubernetes-{version}.*.yaml"))
-    return pins[-1].stem.removeprefix("kubernetes-") if pins else version
-
-
-def _kubernetes(version: str) -> Entry:
-    name = f"kubernetes-{version}"
-    if (PINS / "conda" / f"{name}.yaml").exists():
-        return conda.programs(name)
-    return conda.packages(name, HOST, [f"kubernetes-{part} {version}.*" for part in ("server", "node")])
-
-
 def inside(cached: Path) -> Path:
     return layout.CACHE / cached.relative_to(cache_dir())
 
@@ -54,7 +33,7 @@ class Programs:
     def __init__(self, version: str) -> None:
         with ThreadPoolExecutor(1) as background:
             node = background.submit(conda.programs, "node")
-            self.entries = [_kubernetes(version), instruments.files("containerd"), node.result()]
+            self.entries = [kubernetes.server(version), instruments.files("containerd"), node.result()]
         self._libraries = inside(node.result().path / "lib")
 
     def configure(self, folder: Path, network: layout.Network) -> None:
