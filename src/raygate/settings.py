@@ -92,8 +92,11 @@ class Settings:
 
     @classmethod
     def parsed(cls, namespace: argparse.Namespace) -> Self:
-        given = {option.name: getattr(namespace, f"raygate_{option.name}", None) for option in fields(cls)}
-        return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v is not None})
+        given: dict[str, Any] = {}
+        for option in fields(cls):
+            if (value := getattr(namespace, f"raygate_{option.name}", None)) is not None:
+                given[option.name] = tuple(value) if isinstance(value, list) else value
+        return cls(**given)
 
     @classmethod
     def from_arguments(cls, arguments: list[str]) -> Self:

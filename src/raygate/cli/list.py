@@ -22,9 +22,9 @@ def main(arguments: argparse.Namespace) -> int:
     requirements = {trial.requirement.id: trial.requirement for trial in trials}
     rows = []
     for id, requirement in sorted(requirements.items()):
-        needs = {need for trial in trials if trial.requirement.id == id for need in trial.requirement.needs}
+        wanted = {need for trial in trials if trial.requirement.id == id for need in trial.requirement.needs}
         known = sorted({defect.name for defect in defects if id in defect.requirement})
-        rows.append((requirement, sorted(without_implied(needs)), known))
+        rows.append((requirement, sorted(without_implied(wanted)), known))
     if arguments.json:
         described = [
             {

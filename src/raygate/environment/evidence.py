@@ -17,7 +17,7 @@ _KINDS = (*KINDS, "Job", "Pod", "Service", "EndpointSlice", "ResourceQuota")
 
 def collect(site: Site, namespaces: Sequence[str], operator: Operator | None) -> dict[str, str]:
     """As much as can be had: the cluster may be what broke."""
-    files = {}
+    files: dict[str, str] = {}
     with suppress(Broken):
         for namespace in namespaces:
             files.update(_of_namespace(site, namespace))
@@ -28,7 +28,7 @@ def collect(site: Site, namespaces: Sequence[str], operator: Operator | None) ->
 
 def of_environment(site: Site) -> dict[str, str]:
     """For an `error`: the logs of the cluster and of the stack."""
-    files = {}
+    files: dict[str, str] = {}
     with suppress(Broken):
         files.update(site.cluster.logs())
         for workload in site.workloads.values():
@@ -51,7 +51,8 @@ def _of_namespace(site: Site, namespace: str) -> Iterator[tuple[str, str]]:
 def _event_line(event: Object) -> str:
     about = event["involvedObject"]
     when = event.get("lastTimestamp") or event["metadata"]["creationTimestamp"]
-    return f"{when} {event.get('type')} {about['kind']}/{about['name']} {event.get('reason')}: {event.get('message')}"
+    what = f"{event.get('reason')}: {event.get('message')}"
+    return f"{when} {event.get('type')} {about['kind']}/{about['name']} {what}"
 
 
 def _of_operator(operator: Operator, namespaces: Sequence[str]) -> Iterator[tuple[str, str]]:

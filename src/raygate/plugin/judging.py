@@ -44,13 +44,11 @@ def pytest_runtest_makereport(
         _save_evidence(item, result)
         _tell_pytest(item, report, result)
         # xdist carries a report's attributes to the controller, if they are plain data.
-        subject = asdict(item.stash[TRIAL].subject)
-        bad_input = isinstance(error, BadInput)
-        report.raygate = {
+        vars(report)["raygate"] = {
             "result": result.model_dump(mode="json"),
-            "subject": subject,
-            "bad_input": bad_input,
-        }  # type: ignore[attr-defined]
+            "subject": asdict(item.stash[TRIAL].subject),
+            "bad_input": isinstance(error, BadInput),
+        }
     return report
 
 
@@ -94,7 +92,7 @@ def _outcome(item: pytest.Item, error: BaseException | None) -> dict[str, Any]:
         return {"outcome": Outcome.NOT_RUN, "message": str(error)}
     timed_out = isinstance(error, pytest.fail.Exception) and str(error).startswith("Timeout")
     if error is None or (isinstance(error, AssertionError | pytest.fail.Exception) and not timed_out):
-        return _weighed(item, error and _as_violation(error))
+        return _weighed(item, _as_violation(error) if error else None)
     expected = isinstance(error, BadInput | Broken | OSError)
     message, _, detail = (explained(error) if expected else repr(error)).partition("\n")
     trace = "" if expected else "".join(traceback.format_exception(error, limit=-8))
@@ -134,7 +132,7 @@ def _weighed(item: pytest.Item, violation: Violation | None) -> dict[str, Any]:
 
 
 def _summarised(defect: KnownDefect | None) -> Defect | None:
-    return defect and Defect(name=defect.name, summary=defect.summary, upstream=defect.upstream)
+    return Defect(name=defect.name, summary=defect.summary, upstream=defect.upstream) if defect else None
 
 
 def _rerun(trial: Trial, settings: Settings) -> str:

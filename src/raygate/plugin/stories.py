@@ -40,7 +40,7 @@ def story(needs: Iterable[Need] = ()) -> Callable[[Callable[[Stage], Any]], Any]
 
             def on_stage() -> Any:
                 with Stage(run, name, all_needs).opened() as stage:
-                    # A full run must clear its stories away; a few tests under --keep are there to be looked at.
+                    # A full run must clear its stories away; a few kept tests are there to be looked at.
                     stage.leave_as_it_is = run.settings.keep and not is_worker(request.config)
                     try:
                         return play(stage, request.config) if wants_config else play(stage)
@@ -57,7 +57,7 @@ def story(needs: Iterable[Need] = ()) -> Callable[[Callable[[Stage], Any]], Any]
 
 
 def once(run: Run, name: str, play: Callable[[], T]) -> T:
-    """Calls `play` in the first process of the run to ask. All get its result or its error, and its journal."""
+    """Calls `play` in the run's first process to ask. All get its result or error, and its journal."""
     if (run.id, name) not in _records:
         path = run.folder / f"{name}.story"
         with locks.locked(path.with_suffix(".lock")):

@@ -28,8 +28,8 @@ def obstacle() -> str | None:
 def _refusal(error: str) -> str:
     return (
         f"this host refuses user namespaces ({error.strip()}). Allow them with "
-        "`sysctl kernel.apparmor_restrict_unprivileged_userns=0` (Ubuntu), `kernel.unprivileged_userns_clone=1` "
-        "or `user.max_user_namespaces=15000`, or use --backend kind"
+        "`sysctl kernel.apparmor_restrict_unprivileged_userns=0` (Ubuntu), "
+        "`kernel.unprivileged_userns_clone=1` or `user.max_user_namespaces=15000`, or use --backend kind"
     )
 
 

@@ -1,0 +1,97 @@
+"""Running raygate as a user would, and seeing what it leaves behind."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from raygate.verdicts.deadlines import Deadline
+from raygate.verdicts.waiting import NotYet, wait_for
+
+# Long enough for a first run, which compiles.
+PATIENCE = Deadline("the test's own condition", 1800)
+
+
+def until(holds, deadline=PATIENCE):
+    def check():
+        if found := holds():
+            return found
+        raise NotYet("it never came true")
+
+    return wait_for(check, deadline)
+
+
+class User:
+    """Someone with a working folder and a state folder of their own, who shares the machine's cache."""
+
+    def __init__(self, folder, state=None, **env):
+        self.folder = folder
+        self.state = state or folder / "state"
+        self.env = {**os.environ, "RAYGATE_STATE_DIR": str(self.state), **{k: str(v) for k, v in env.items()}}
+
+    def __call__(self, *words, module="raygate"):
+        with self.started(*words, module=module) as process:
+            stdout, stderr = process.communicate()
+        return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
+
+    @contextmanager
+    def started(self, *words, module="raygate"):
+        command, pipe = [sys.executable, "-m", module, *map(str, words)], subprocess.PIPE
+        with subprocess.Popen(
+            command, cwd=self.folder, env=self.env, stdout=pipe, stderr=pipe, text=True
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def suite(self, source):
+        """Writes a project that opts in to the plugin. Returns the words that run it, for `module="pytest"`."""
+        (self.folder / "pytest.ini").write_text("[pytest]\naddopts = -p no:pytest-kind\n")
+        (self.folder / "conftest.py").write_text('pytest_plugins = ["raygate.plugin"]\n')
+        (self.folder / "test_own.py").write_text(_SUITE_IMPORTS + source)
+        return ["-q", "test_own.py"]
+
+    def report(self, out="artifacts"):
+        return json.loads((self.folder / out / "report.json").read_bytes())
+
+    def outcomes(self):
+        return {result["requirement"]: result["outcome"] for result in self.report()["results"]}
+
+    def environments(self):
+        return list(self.state.glob("environments/*"))
+
+    def processes(self):
+        """By id, the names of all that this user's commands started, the sandbox's processes included."""
+        mark, ours = f"RAYGATE_STATE_DIR={self.state}\0".encode(), Path("/proc/self/ns/pid").readlink()
+        seen = {}
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                marked = mark in (process / "environ").read_bytes()
+                seen[int(process.name)] = (
+                    (process / "comm").read_text().strip(),
+                    (process / "ns/pid").readlink(),
+                    marked,
+                )
+        sandboxes = {namespace for _, namespace, marked in seen.values() if marked} - {ours}
+        return {
+            pid: name for pid, (name, namespace, marked) in seen.items() if marked or namespace in sandboxes
+        }
+
+    def leaves_nothing(self):
+        until(lambda: not self.processes() and not self.environments(), Deadline("clean-up", 30))
+        return True
+
+
+_SUITE_IMPORTS = """
+import pathlib, time, pytest
+from raygate.plugin import requirement, story
+from raygate.verdicts.deadlines import Deadline
+from raygate.verdicts.errors import *
+from raygate.verdicts.journal import attach, note
+from raygate.verdicts.requirements import Need
+from raygate.verdicts.subjects import Subject
+from raygate.verdicts.waiting import NotYet, wait_for
+"""
