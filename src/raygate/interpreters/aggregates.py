@@ -1,9 +1,11 @@
 """What must hold for any aggregate of RayCluster statuses, whoever wrote them."""
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+from raygate.interpreters.cases import our_cases
 from raygate.interpreters.comparison import (
     QUANTITY_FIELDS,
     duplicate_conditions,
@@ -12,6 +14,7 @@ from raygate.interpreters.comparison import (
     spelt,
 )
 from raygate.interpreters.karmadactl import Answer
+from raygate.interpreters.operations import Operation, Question, status_items
 from raygate.kube.quantities import quantity
 from raygate.verdicts.errors import Violation
 
@@ -27,6 +30,12 @@ _CONDITION_FIELDS = {
     "message": "(?s).*",
     "lastTransitionTime": _TIME,
 }
+
+
+def aggregating(statuses: Sequence[Status]) -> Question:
+    """The question of how members with these statuses add up."""
+    (sample, *_) = our_cases("raycluster/aggregation")
+    return Question(Operation.AGGREGATE, sample.resource, status_items(statuses))
 
 
 def sums(statuses: list[Status]) -> Status:
@@ -65,6 +74,11 @@ def status_of(answer: Answer) -> Status:
             "status-malformed", "the aggregate is no status with a list of conditions", found=status
         )
     return status
+
+
+def as_alone(status: Status) -> Status:
+    """The expected aggregate of one member. The template's generation is not the member's."""
+    return {name: value for name, value in status.items() if name != "observedGeneration"}
 
 
 def condition_statuses(status: Status) -> list[tuple[str, str]]:

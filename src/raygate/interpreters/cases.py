@@ -55,6 +55,8 @@ class Case(BaseModel):
     """The pods that KubeRay creates, by group."""
     or_pods: list[dict[str, PodGroup]] = []
     """Other answers that can be defended."""
+    kuberay: str = ""
+    """The versions of KubeRay that take the object, such as `>=1.7`."""
 
     @field_validator("operation", mode="before")
     @classmethod

@@ -5,8 +5,9 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -62,12 +63,6 @@ class Karmadactl:
         journal.attach("karmadactl.txt", f"$ {' '.join(finished.args)}\n{finished.stdout}{finished.stderr}")
         return _answer(operation, finished)
 
-    def ask_all(self, interpreter: Interpreter, questions: Iterable[Question]) -> Iterable[Answer]:
-        questions = list(questions)
-        for question in questions:
-            self.start(interpreter, question)
-        return (self.ask(interpreter, question) for question in questions)
-
     def _run(self, options: list[str], files: dict[str, str]) -> subprocess.CompletedProcess[str]:
         with tempfile.TemporaryDirectory(prefix="raygate-") as folder:
             for option, text in files.items():
@@ -87,6 +82,31 @@ class Karmadactl:
                 )
             except (OSError, subprocess.TimeoutExpired) as error:
                 raise Broken(f"cannot run {self._program}: {error}") from error
+
+
+@dataclass(frozen=True)
+class Scripts:
+    """An interpreter, with the program that runs it."""
+
+    karmadactl: Karmadactl
+    interpreter: Interpreter
+
+    @property
+    def kind(self) -> str:
+        return self.interpreter.kind
+
+    def has(self, operation: Operation) -> bool:
+        return bool(self.interpreter.scripts(operation))
+
+    def ask(self, question: Question) -> Answer:
+        __tracebackhide__ = True
+        return self.karmadactl.ask(self.interpreter, question)
+
+    def ask_all(self, questions: Sequence[Question]) -> Iterator[Answer]:
+        """The calls run side by side, and the answers come in order."""
+        for question in questions:
+            self.karmadactl.start(self.interpreter, question)
+        return map(self.ask, questions)
 
 
 def _files(interpreter: Interpreter, question: Question) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What Karmada can ask an interpreter."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -62,7 +63,7 @@ class Question:
         return [self.resource, *second.get(self.operation, [])]
 
 
-def status_items(statuses: list[dict[str, Any] | None]) -> list[dict[str, Any]]:
+def status_items(statuses: Sequence[dict[str, Any] | None]) -> list[dict[str, Any]]:
     """The members as Karmada lists them. One that it has not reached yet has a name and nothing else."""
     return [
         {"clusterName": f"member{number}"} | ({} if status is None else {"applied": True, "status": status})

@@ -1,6 +1,7 @@
 """The interpreters under test: Karmada's bundled ones and ours, or the user's files."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -67,12 +68,7 @@ def resolve(settings: Settings) -> list[InterpreterSource]:
     host = karmada.resolve(settings.karmada)
     files = list(dict.fromkeys(settings.interpreter))
     if files:
-        names = [path.name for path in files]
-        return [
-            source
-            for path in files
-            for source in _of_file(path, path.name if names.count(path.name) == 1 else str(path), host)
-        ]
+        return [source for path, name in _named(files).items() for source in _of_file(path, name, host)]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in _reference_files())).hexdigest()
     ours = Subject(
         "interpreter", REFERENCE, "", f"sha256:{digest}", True, REFERENCE, None, "fixtures/interpreters"
@@ -81,6 +77,16 @@ def resolve(settings: Settings) -> list[InterpreterSource]:
         *(InterpreterSource(host.subject, kind, host) for kind in RAY_KINDS),
         *(InterpreterSource(ours, kind, host, own) for kind, own in _reference().items()),
     ]
+
+
+def _named(files: list[Path]) -> dict[Path, str]:
+    """Names that are unique, and that pytest leaves as they are in a test's id."""
+    names: dict[Path, str] = {}
+    for path in files:
+        name = re.sub(r"[^A-Za-z0-9._-]", "_", path.name)
+        taken = name in (*names.values(), karmada.NAME, REFERENCE)
+        names[path] = f"{name}.{len(names) + 1}" if taken else name
+    return names
 
 
 def _of_file(path: Path, name: str, host: karmada.KarmadaSource) -> list[InterpreterSource]:

@@ -116,6 +116,10 @@ def karmadactl(source: KarmadaSource) -> Path:
 def image(source: KarmadaSource, server: str, settings: Settings, platform: Platform) -> Image:
     """Its program is where the published image has it."""
     name, version = f"karmada-{server}", source.subject.version
+    if settings.images == "published" and not source.checkout:
+        from raygate.supply import published
+
+        return published.image(name, version, settings, platform)
     return program_image(
         name, version, _program(source, server, f"bin/{name}", platform), platform, f"/bin/{name}"
     )

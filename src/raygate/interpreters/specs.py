@@ -1,4 +1,4 @@
-"""What a revised object would run."""
+"""The cluster's spec within any Ray object, and what it would run."""
 
 from copy import deepcopy
 from typing import Any
@@ -9,11 +9,14 @@ from raygate.interpreters.comparison import EXCLUDED
 _CLUSTER_SPEC = {"RayJob": "rayClusterSpec", "RayService": "rayClusterConfig"}
 
 
+def _cluster_spec(resource: dict[str, Any]) -> dict[str, Any]:
+    key = _CLUSTER_SPEC.get(resource["kind"])
+    spec: dict[str, Any] = resource["spec"][key] if key else resource["spec"]
+    return spec
+
+
 def worker_groups(resource: dict[str, Any]) -> list[dict[str, Any]]:
-    spec = resource.get("spec") or {}
-    if resource["kind"] in _CLUSTER_SPEC:
-        spec = spec.get(_CLUSTER_SPEC[resource["kind"]]) or {}
-    return list(spec.get("workerGroupSpecs") or [])
+    return list(_cluster_spec(resource).get("workerGroupSpecs") or [])
 
 
 def worker_pods(resource: dict[str, Any]) -> list[int]:
@@ -32,3 +35,12 @@ def with_any_counts(resource: dict[str, Any]) -> dict[str, Any]:
     for group in worker_groups(expected):
         group |= dict.fromkeys(("replicas", "minReplicas", "maxReplicas"), EXCLUDED)
     return expected
+
+
+def unscheduled(resource: dict[str, Any]) -> dict[str, Any]:
+    """A copy whose pods are created, and then left alone: they pull nothing and need no room."""
+    copy = deepcopy(resource)
+    for group in [_cluster_spec(copy)["headGroupSpec"], *worker_groups(copy)]:
+        group["template"]["spec"]["schedulerName"] = "nobody"
+        group.setdefault("rayStartParams", {})
+    return copy
