@@ -119,6 +119,9 @@ def frame(series):
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def do_GET(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         if self.path == "/api/health":
@@ -127,10 +130,12 @@ class Handler(BaseHTTPRequestHandler):
             status, reply = 401, {"message": "Invalid username or password"}
         else:
             status, reply = self.server.route(self.path, body)
+        content = json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write(content)
 
     do_POST = do_GET
 

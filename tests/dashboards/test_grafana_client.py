@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from raygate.dashboards.evaluation import Viewing
 from raygate.dashboards.files import read_dashboard
 from raygate.locations import FIXTURES
 from raygate.stack.grafana_api import GrafanaApi
@@ -36,7 +37,9 @@ def grafana(double, url):
 @pytest.fixture
 def agreed(grafana, prometheus, now):
     def compare(saved, time_from=None):
-        replays = replay(read_dashboard(saved), prometheus, grafana, now + 0.25, time_from)
+        replays = replay(
+            read_dashboard(saved), prometheus, grafana, Viewing(now=now + 0.25, time_from=time_from)
+        )
         for one in replays:
             one.require_agreement()
         return [answer for one in replays for answer in one.answers]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from raygate.dashboards.evaluation import Viewing, evaluate
 from raygate.dashboards.model import Dashboard
@@ -35,14 +35,10 @@ class Replay:
 
 
 def replay(
-    dashboard: Dashboard,
-    prometheus: Prometheus,
-    grafana: GrafanaApi,
-    now: float,
-    time_from: str | None = None,
+    dashboard: Dashboard, prometheus: Prometheus, grafana: GrafanaApi, viewing: Viewing
 ) -> list[Replay]:
-    """One for each panel that asks Prometheus. `now` must be past, so that both see the same samples."""
-    viewing = Viewing(time_from=time_from, now=now, scrape_interval=SCRAPE_INTERVAL, explain=False)
+    """One for each panel that asks Prometheus. `viewing.now` must be past, so that both see the same."""
+    viewing = replace(viewing, scrape_interval=SCRAPE_INTERVAL, explain=False)
     is_filtered = any(variable.filters for variable in dashboard.variables)
 
     def ask(query: PanelQuery) -> Answer:
