@@ -82,7 +82,6 @@ def host(tmp_path_factory):
         cluster = backends.cluster("embedded", environment.home, "main", Settings())
         cluster.folder.mkdir(parents=True)
         cluster.start(None)
-        cluster.load(stand_in.image(cluster.platform))
         yield cluster
     finally:
         environment.leave()
@@ -113,7 +112,7 @@ def test_all_that_we_made_goes_and_nothing_else(owner, start_guest):
     another_run = {ENVIRONMENT_LABEL: "another"}
     theirs = [
         owner.get(CRD, "rayjobs.ray.io"),
-        owner.create(new("v1", "Namespace", "raygate-start", labels=another_run)),
+        owner.create(new("v1", "Namespace", "raygate-probes", labels=another_run)),
         owner.create(new("v1", "ConfigMap", "theirs", "kube-system")),
         owner.create(new(ROLES, "ClusterRole", "kuberay-operator")),
     ]
@@ -197,20 +196,15 @@ def test_a_cluster_out_of_reach_is_reported_with_the_label_to_look_for(start_gue
             backends.tear_down("existing", guest.home)
 
 
-def test_an_image_must_be_published_or_on_the_nodes(start_guest):
+def test_an_image_must_be_published_or_on_the_nodes(host, start_guest):
     guest = start_guest()
     loaded = stand_in.image(guest.platform)
     unknown = replace(loaded, config={})
     digest = "sha256:" + "1" * 64
     public = replace(unknown, origin="example.invalid/app:v1", origin_digest=digest, pullable=True)
 
-    def reported_by_the_node():
-        try:
-            return guest.load(loaded)
-        except Lacking as lack:
-            raise NotYet(lack) from lack
-
-    assert wait_for(reported_by_the_node, COMPONENT_READY) == loaded.reference
+    host.load(loaded)
+    assert guest.load(loaded) == loaded.reference
     assert guest.load(public) == f"example.invalid/app:v1@{digest}"
     with pytest.raises(Lacking, match="--push-to"):
         guest.load(unknown)

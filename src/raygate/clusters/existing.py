@@ -12,14 +12,17 @@ from raygate.clusters.home import Home
 from raygate.clusters.remote import RemoteCluster
 from raygate.host.files import write_atomically
 from raygate.kube import crds as definitions
+from raygate.kube import pods
 from raygate.kube.client import Kube, kind_of
-from raygate.kube.objects import Object, describe, name_of
+from raygate.kube.objects import Object, describe, manifest, name_of
 from raygate.supply import registry
 from raygate.supply.cache import Entry
 from raygate.supply.images import Image
 from raygate.supply.platforms import Platform
+from raygate.verdicts.deadlines import PODS_READY
 from raygate.verdicts.errors import BadInput, Broken, Lacking
 from raygate.verdicts.requirements import Need
+from raygate.verdicts.waiting import NotYet, wait_for
 
 _ELSEWHERE = "use --backend embedded or kind"
 _NEVER = {
@@ -58,10 +61,8 @@ class ExistingCluster(RemoteCluster):
             else:
                 absent.append(crd)
         if absent:
-            namespace = self.unique("raygate-start")
-            self.kube.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}])
             definitions.serve(self.kube, absent)
-            late_crds.wait_for_collector(self.kube, absent, namespace)
+            late_crds.wait_for_collector(self.kube, absent, self._namespace)
 
     def load(self, image: Image, reference: str | None = None) -> str:
         assert reference is None, "only a registry can give the nodes an image by another name"
@@ -72,7 +73,7 @@ class ExistingCluster(RemoteCluster):
             raise Lacking(f"the nodes are {kinds}, and the {image.name} image can be made for only one")
         if self.settings.push_to:
             return registry.push(image, self.settings.push_to)
-        if all(_has_image(node, image.reference) for node in self._nodes):
+        if all(self._has_image(node, image.reference) for node in self._nodes):
             return image.reference
         raise Lacking(f"the nodes cannot get the {image.name} image: name a registry with --push-to")
 
@@ -102,6 +103,31 @@ class ExistingCluster(RemoteCluster):
     def _platforms(self) -> Counter[Platform]:
         return Counter(Platform("linux", node["status"]["nodeInfo"]["architecture"]) for node in self._nodes)
 
+    @cached_property
+    def _namespace(self) -> str:
+        name = self.unique("raygate-probes")
+        metadata = {"name": "probe", "namespace": name}
+        account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}
+        self.kube.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}, account])
+        return name
+
+    def _has_image(self, node: Object, reference: str) -> bool:
+        """A node's status lists only its largest images, and half a minute late; a pod settles the rest."""
+        if any(reference in (one.get("names") or []) for one in node["status"].get("images", [])):
+            return True
+        (probe,) = manifest("image-probe", namespace=self._namespace, node=name_of(node), image=reference)
+        name = name_of(self.kube.create(probe))
+
+        def answer() -> bool:
+            pod = self.kube.get("Pod", name, self._namespace)
+            if not (pods.missing_image(pod) or any(one["imageID"] for one in pods.container_statuses(pod))):
+                raise NotYet(pods.state_of(pod))
+            return not pods.missing_image(pod)
+
+        found = wait_for(answer, PODS_READY)
+        self.kube.delete("Pod", name, self._namespace)
+        return found
+
     def _refuse_to_adopt(self, kind: str) -> None:
         """We are about to install an operator, and it would act on every Ray object that it finds."""
         if not self.kube.serves(kind):
@@ -122,10 +148,6 @@ def tear_down(home: Home) -> None:
                 f"{error}\nOur objects have the label {ENVIRONMENT_LABEL}={home.id}. "
                 f"If that cluster is gone for good, delete {home.path}"
             ) from error
-
-
-def _has_image(node: Object, reference: str) -> bool:
-    return any(reference in (one.get("names") or []) for one in node["status"].get("images", []))
 
 
 def _current_context(kubeconfig: Path) -> Object:

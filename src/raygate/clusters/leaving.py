@@ -13,7 +13,7 @@ from raygate.verdicts.deadlines import Deadline
 from raygate.verdicts.waiting import NotYet, wait_for
 
 _CRD = "CustomResourceDefinition"
-_GONE = Deadline("our objects to go", 300)
+_GONE = Deadline("our objects to go", 180)
 
 
 def remove_all(kube: Kube, environment: str) -> None:
@@ -27,31 +27,37 @@ def remove_all(kube: Kube, environment: str) -> None:
             return kube.list(kind, labels=ours)
         return []
 
-    def empty_namespaces() -> None:
+    def delete_all_but_crds() -> list[Object]:
+        with ThreadPoolExecutor(8) as pool:
+            found = [one for some in pool.map(labelled, kinds) for one in some if one["kind"] != _CRD]
+            list(pool.map(lambda one: _delete(kube, one), found))
+        return found
+
+    def namespaces_gone() -> None:
         namespaces = kube.list("Namespace", labels=ours)
-        for namespace in namespaces:
-            _delete(kube, namespace)
         names = set(map(name_of, namespaces))
         # Their finalizers wait for an operator, which may be going too, to tidy what goes anyway.
         for one in (one for kind in ray_kinds for one in kube.list(kind)):
             if one["metadata"].get("namespace") in names:
                 _delete(kube, one, finalizers_too=True)
-        if namespaces:
-            raise NotYet(f"{describe(namespaces[0])} is still there")
+        _require_none(namespaces)
 
-    def remove_the_rest() -> None:
-        with ThreadPoolExecutor(8) as pool:
-            left = [one for found in pool.map(labelled, kinds) for one in found]
-        others = [one for one in left if one["kind"] != _CRD]
-        for one in others:
-            _delete(kube, one)
-        for crd in [] if others else left:
+    def crds_gone() -> None:
+        definitions = labelled(_CRD)
+        for crd in definitions:
             _delete_unless_used(kube, crd)
-        if left:
-            raise NotYet(f"{describe((others or left)[0])} is still there")
+        _require_none(definitions)
 
-    wait_for(empty_namespaces, _GONE)
-    wait_for(remove_the_rest, _GONE)
+    # Everything is asked to go before any wait, so that one stuck pod keeps nothing else alive.
+    delete_all_but_crds()
+    wait_for(namespaces_gone, _GONE)
+    wait_for(lambda: _require_none(delete_all_but_crds()), _GONE)
+    wait_for(crds_gone, _GONE)
+
+
+def _require_none(left: list[Object]) -> None:
+    if left:
+        raise NotYet(f"{describe(left[0])} is still there")
 
 
 def _delete(kube: Kube, one: Object, *, finalizers_too: bool = False) -> None:
