@@ -2,15 +2,22 @@
 
 from dataclasses import dataclass
 
+from raygate.clusters.cluster import ENVIRONMENT_LABEL
 from raygate.kube.objects import Object, manifest, name_of
-from raygate.stack import base
+from raygate.kube.selectors import as_text
+from raygate.stack import base, prometheus_operator
+from raygate.stack.chart import Release
+from raygate.stack.operator_workload import OperatorWorkload
 from raygate.stack.site import Site
 from raygate.stack.workload import Workload
-from raygate.supply import kuberay
+from raygate.supply import charts, kuberay
+from raygate.supply.charts import Chart
 from raygate.supply.kuberay import OperatorSource
 from raygate.verdicts.journal import note
 
 METRICS_PORT = 8080
+_OWN_PART = {"raygate.io/part": "operator"}
+_OWN_KINDS = ("Service", "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
 
 
 @dataclass(frozen=True)
@@ -21,37 +28,53 @@ class Setup:
     replicas: int = 1
     """More than one elect a leader. One does not, which spares each restart the lease's 15 s."""
     source: OperatorSource | None = None
-    """Another release, in place of the one under test."""
+    """Another release, in place of the one under test. It comes without a chart."""
 
 
 def prepare(site: Site) -> None:
     if not site.operator_source.installed:
         kuberay.rbac(site.operator_source)
         kuberay.image(site.operator_source, site.settings, site.cluster.platform)
+    if charts.chosen(site.settings, site.operator_source):
+        charts.helm()
 
 
 class Operator:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.subject = site.operator_source.subject
-        self.namespace, name = site.operator_source.installed or (
-            site.cluster.unique("ray-system"),
-            "kuberay-operator",
+        self.chart = charts.chosen(site.settings, site.operator_source)
+        unique, installed = site.cluster.unique, site.operator_source.installed
+        self.namespace, name = installed or (unique("ray-system"), unique("kuberay-operator"))
+        self.workload = (
+            Workload(site, self.namespace, name, under_test=True)
+            if installed
+            else OperatorWorkload(site, self.namespace, name, charted=self.chart is not None)
         )
-        self.workload = Workload(site, self.namespace, name, under_test=True)
+
+    @property
+    def is_release(self) -> bool:
+        """Whether what is installed now came from a chart."""
+        return self.site.has("operator-by-chart")
 
     def install(self, setup: Setup | None = None) -> None:
-        """Applies the manifests, without waiting."""
+        """Installs the chart, or else our manifests, without waiting."""
         if self.site.operator_source.installed:
             return
         setup = setup or Setup()
         source = setup.source or self.site.operator_source
 
+        chart = self.chart if source == self.site.operator_source else None
+
         def apply() -> None:
-            self.site.forget("operator-ready")
+            for step in ("operator-ready", "monitors-loaded"):
+                self.site.forget(step)
             base.ensure_crds(self.site, source)
-            namespace, *rest = self._manifest(source, setup)
-            self.site.kube.apply([namespace, *map(self._placed, kuberay.rbac(source)), *rest])
+            image = self.site.load(kuberay.image(source, self.site.settings, self.site.cluster.platform))
+            if chart:
+                self._install_chart(chart, image, setup)
+            else:
+                self._install_manifests(source, image, setup)
             self.workload.replace_crashed_pods()
 
         wanted = [source.subject.digest, source.subject.origin, setup.metrics, setup.replicas]
@@ -70,9 +93,8 @@ class Operator:
         self.install(setup)
         self.wait_until_ready()
         version = (setup.source or self.site.operator_source).subject.version
-        note(
-            f"operator {version} running with metrics {'on' if setup.metrics else 'off'}, replicas: {setup.replicas}"
-        )
+        metrics = "on" if setup.metrics else "off"
+        note(f"operator {version} running with metrics {metrics}, replicas: {setup.replicas}")
 
     def restart(self) -> None:
         """Returns once only new pods are left. Needs `Need.OPERATOR_RESTART`."""
@@ -89,16 +111,45 @@ class Operator:
         path = self.site.kube.proxy_path("Pod", name_of(pod or self.pods()[0]), self.namespace, METRICS_PORT)
         return self.site.kube.connection.request("GET", f"{path}/metrics").decode(errors="replace")
 
-    def _manifest(self, source: OperatorSource, setup: Setup) -> list[Object]:
-        image = kuberay.image(source, self.site.settings, self.site.cluster.platform)
-        return manifest(
+    def _install_chart(self, chart: Chart, image: str, setup: Setup) -> None:
+        site, digest = self.site, chart.digest
+        site.record_use("kuberay-chart", chart.version, digest)
+
+        def install() -> None:
+            prometheus_operator.ensure_crds(site)
+            site.kube.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}}])
+            # A running operator would keep its open watches, and so hide a right that the chart has lost.
+            self.workload.remove()
+            if not self.is_release:
+                ours = {**_OWN_PART, ENVIRONMENT_LABEL: site.cluster.home.id}
+                for kind in _OWN_KINDS:
+                    site.kube.delete(kind, None, self.namespace, as_text({"matchLabels": ours}))
+                site.ensure("operator-by-chart", None, lambda: None)
+            Release(self.workload).install(chart, image, metrics=setup.metrics, elect=setup.replicas > 1)
+            # Older charts have no value for it.
+            self.workload.scale(setup.replicas)
+
+        site.ensure("chart", [digest, chart.values_digests, image, setup.metrics, setup.replicas], install)
+
+    def _install_manifests(self, source: OperatorSource, image: str, setup: Setup) -> None:
+        if self.is_release:
+            self.site.forget("chart")
+            self.workload.remove()
+            Release(self.workload).uninstall()
+            self.site.forget("operator-by-chart")
+        namespace, *rest = manifest(
             "kuberay-operator",
             namespace=self.namespace,
-            image=self.site.load(image),
+            name=self.workload.name,
+            image=image,
             replicas=setup.replicas,
             metrics=str(setup.metrics).lower(),
             elect=str(setup.replicas > 1).lower(),
         )
+        parts = [*map(self._placed, kuberay.rbac(source)), *rest]
+        for one in parts:
+            one["metadata"]["labels"] = one["metadata"].get("labels", {}) | _OWN_PART
+        self.site.kube.apply([namespace, *parts])
 
     def _placed(self, one: Object) -> Object:
         """Does for the operator's RBAC what its kustomization would."""

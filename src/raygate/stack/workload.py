@@ -5,8 +5,9 @@ from functools import cached_property
 
 from raygate.kube import pods as pod_status
 from raygate.kube.objects import Object, is_terminating, is_true, name_of
+from raygate.kube.selectors import as_text
 from raygate.stack.site import Site
-from raygate.verdicts.deadlines import COMPONENT_READY
+from raygate.verdicts.deadlines import COMPONENT_READY, PODS_GONE
 from raygate.verdicts.errors import Broken, Violation
 from raygate.verdicts.waiting import NotYet, wait_for
 
@@ -15,13 +16,21 @@ class Workload:
     """If it is `under_test`, its crash is the subject's fault. Otherwise it is ours."""
 
     def __init__(
-        self, site: Site, namespace: str, name: str, *, kind: str = "Deployment", under_test: bool = False
+        self,
+        site: Site,
+        namespace: str,
+        name: str,
+        *,
+        kind: str = "Deployment",
+        under_test: bool = False,
+        selector: str | None = None,
     ) -> None:
         self.site = site
         self.namespace = namespace
         self.name = name
         self.kind = kind
         self._under_test = under_test
+        self._given_selector = selector
 
     def get(self) -> Object:
         return self.site.kube.get(self.kind, self.name, self.namespace)
@@ -32,14 +41,12 @@ class Workload:
 
     @cached_property
     def container(self) -> str:
-        """The first container's name, which is also its scrape job's."""
+        """The first container's name."""
         return str(self.get()["spec"]["template"]["spec"]["containers"][0]["name"])
 
     @cached_property
     def _selector(self) -> str:
-        return ",".join(
-            f"{key}={value}" for key, value in self.get()["spec"]["selector"]["matchLabels"].items()
-        )
+        return self._given_selector or as_text(self.get()["spec"]["selector"])
 
     def watch(self) -> None:
         """From now on, its death ends every wait of this process, and spoils the running test."""
@@ -70,12 +77,12 @@ class Workload:
                 refusals = [
                     one["message"] for one in status.get("conditions", []) if one["type"] == "ReplicaFailure"
                 ]
-                raise NotYet(
+                raise self._pending(
                     "; ".join([f"{self.name} has {len(pods)} pods for {replicas} replicas", *refusals])
                 )
             for pod in pods:
                 if is_terminating(pod) or pod["status"]["phase"] != "Running":
-                    raise NotYet(pod_status.state_of(pod))
+                    raise self._pending(pod_status.state_of(pod))
                 try:
                     if not is_true(pod, "Ready"):
                         raise Broken(pod_status.state_of(pod))
@@ -89,6 +96,23 @@ class Workload:
             self.check_alive()
 
         wait_for(ready, COMPONENT_READY, give_up)
+
+    def _pending(self, state: str) -> Exception:
+        """We wrote the manifest, so a pod that never starts says nothing about the subject."""
+        return NotYet(state)
+
+    def remove(self) -> None:
+        """Returns once its pods are gone. It need not exist."""
+        if not self.site.kube.find(self.kind, self.name, self.namespace) and not self._given_selector:
+            return
+        selector = self._selector
+        self.site.kube.delete(self.kind, self.name, self.namespace)
+
+        def gone() -> None:
+            if self.site.kube.list("Pod", self.namespace, selector):
+                raise NotYet(f"{self.name} still has pods")
+
+        wait_for(gone, PODS_GONE)
 
     def delete_pods(self) -> None:
         self.site.kube.delete("Pod", None, self.namespace, self._selector)
