@@ -15,6 +15,7 @@ from raygate.verdicts.journal import note
 
 SHAPES = (
     "head-only",
+    "one-group",
     "several-groups",
     "uneven-groups",
     "clamped-up",
@@ -24,9 +25,9 @@ SHAPES = (
 )
 
 
-def shapes(scripts, names=SHAPES):
+def shapes(scripts):
     cases = our_cases(f"{scripts.kind.lower()}/pods")
-    return {case.name: case.resource for case in cases if case.name in names}
+    return {case.name: case.resource for case in cases if case.name in SHAPES}
 
 
 def has(scripts, *operations):
@@ -82,7 +83,7 @@ def test_its_own_count_changes_nothing(scripts):
 
 @requirement("INTERP-019")
 @for_interpreters()
-@pytest.mark.parametrize("shape", ["uneven-groups", "clamped-up"])
+@pytest.mark.parametrize("shape", ["one-group", "uneven-groups", "clamped-up"])
 def test_a_share_runs_that_many_pods(scripts, shape):
     """Given a share of the replicas, ReviseReplica yields an object that runs exactly that many pods."""
     if has(scripts, Operation.REVISE, Operation.REPLICA):

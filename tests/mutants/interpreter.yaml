@@ -128,3 +128,12 @@
 - name: never-ends
   find: return cluster.status or {}
   replace: while true do end
+- name: forgets-the-templates-version
+  find: template.status = sum
+  replace: template.status = sum; template.metadata.resourceVersion = nil
+- name: drops-the-reason
+  find: sum.reason = greater(sum.reason, status.reason)
+  replace: ''
+- name: earliest-update
+  find: other > one
+  replace: other < one

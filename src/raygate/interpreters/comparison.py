@@ -93,7 +93,8 @@ def _identity(item: Any) -> list[str]:
 def _same(found: Any, expected: Any, where: Where) -> bool:
     if where and (where[-1] in QUANTITY_FIELDS or (len(where) > 1 and where[-2] in _QUANTITY_MAPS)):
         try:
-            return quantity(found or 0) == quantity(expected or 0)
+            # The API server takes a fraction only as text.
+            return not isinstance(found, float) and quantity(found or 0) == quantity(expected or 0)
         except ValueError:
             return False
     if found is None or expected is None:

@@ -51,6 +51,7 @@ def _status(random: Random, state: str | None, true: set[str]) -> Status:
     status = {
         "state": state,
         "stateTransitionTimes": state and {state: moment()},
+        "reason": "ReplicaFailure" in true and "exceeded quota",
         "conditions": conditions,
         "observedGeneration": 1,
         "readyWorkerReplicas": running and ready,

@@ -11,7 +11,7 @@ from raygate.environment.run import Plan
 from raygate.interpreters.cases import Case, our_cases, read_cases
 from raygate.interpreters.karmadactl import Karmadactl, Scripts
 from raygate.interpreters.operations import RAY_KINDS, Operation
-from raygate.plugin.requirements import FIXTURE_NEEDS, STORIES
+from raygate.plugin.requirements import FIXTURE_NEEDS
 from raygate.plugin.session import plan_of
 from raygate.settings import Settings
 from raygate.supply import interpreters, karmada
@@ -84,7 +84,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             chosen = (case for case in cases(source.kind, plan) if case.operation in wanted)
             rows += [(f"{label}/{case.name}", (source, case)) for case in chosen]
     # In one process, so that the offline tests share their answers.
-    offline = "federation" not in metafunc.fixturenames and not STORIES & set(metafunc.fixturenames)
+    offline = {need for name in metafunc.fixturenames for need in FIXTURE_NEEDS.get(name, ())} <= {
+        Need.KARMADACTL
+    }
     marks = [pytest.mark.xdist_group("karmadactl")] if offline and _has_xdist(metafunc.config) else []
     names = ["source"] if cases is None else ["source", "case"]
     metafunc.parametrize(names, [pytest.param(*values, id=label, marks=marks) for label, values in rows])
