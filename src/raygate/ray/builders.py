@@ -15,7 +15,6 @@ def stand_in_template(image: str, *, ready: bool = True) -> Object:
         "name": "ray",
         "image": image,
         "env": [{"name": "STAND_IN_READY", "value": str(ready).lower()}],
-        "resources": {"requests": {"cpu": "10m", "memory": "16Mi"}},
         # Both are given, or KubeRay adds its own, which take ten seconds to start and need real Ray.
         "readinessProbe": probe | {"periodSeconds": 1, "failureThreshold": 1},
         "livenessProbe": probe | {"initialDelaySeconds": 86400},
