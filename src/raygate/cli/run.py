@@ -5,7 +5,9 @@ import os
 from typing import TYPE_CHECKING
 
 from raygate.cli import selection, suites
+from raygate.host import progress
 from raygate.settings import Settings
+from raygate.verdicts.outcomes import ExitStatus
 
 if TYPE_CHECKING:
     import pytest
@@ -33,7 +35,9 @@ class _WorkerCounter:
 
         # Tests mostly wait, so more of them than there are cores can run at once.
         worthwhile = min(lanes(session.items), 2 * (os.cpu_count() or 1), 8)
-        if worthwhile > 2:
+        if not session.items:
+            progress.say(selection.NOTHING_SELECTED)
+        elif worthwhile > 2:
             self.workers = worthwhile
             session.items.clear()
             session.config.pluginmanager.unregister(name="terminalreporter")
@@ -55,7 +59,7 @@ def main(arguments: argparse.Namespace) -> int:
     if workers is None:
         counter = _WorkerCounter()
         status = suites.run_pytest(settings, arguments.suites, more, [counter])
-        if not counter.workers:
+        if not counter.workers or status == ExitStatus.BAD_INPUT:
             return status
         workers = counter.workers
     return suites.run_pytest(settings, arguments.suites, [*more, f"-n={workers}"])

@@ -7,6 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from raygate.cli import suites
+from raygate.host import progress
 from raygate.settings import Settings
 from raygate.verdicts.outcomes import ExitStatus
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     import pytest
 
     from raygate.plugin.requirements import Trial
+
+NOTHING_SELECTED = "no requirement is selected; `raygate list` shows them all"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +49,7 @@ def collect(arguments: argparse.Namespace) -> "list[Trial]":
         more = [*filters(arguments), "--collect-only", "--tb=short", "-qq"]
         status = suites.run_pytest(Settings.parsed(arguments), arguments.suites, more, [collector])
     if status == ExitStatus.NOTHING_SELECTED:
-        print("raygate: no requirement is selected; `raygate list` shows them all", file=sys.stderr)
+        progress.say(NOTHING_SELECTED)
     elif status:
         print(said.getvalue(), file=sys.stderr, end="")
     if status:

@@ -20,10 +20,10 @@ from raygate.settings import Settings
 from raygate.verdicts.errors import BadInput, Broken
 
 # What a kept environment cannot change, and what a later run in it inherits unless it says otherwise.
-_FIXED = ("backend", "existing_cluster", "kubernetes", "node_image", "kind_config", "monitoring")
+_FIXED = ("backend", "existing_cluster", "kubernetes", "node_image", "kind_config")
 _INHERITED = (
     *("kuberay", "karmada", "baseline", "chart", "helm_values", "ray_version"),
-    *("images", "registry_mirror", "push_to", "grafana"),
+    *("images", "registry_mirror", "push_to", "grafana", "monitoring"),
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from raygate.environment.run import Run
 from raygate.stack.installed_operator import has_metrics_off
+from raygate.supply import kuberay
 from raygate.verdicts.requirements import Need
 
 _IMPLIED = {
@@ -65,6 +66,8 @@ def prepare(run: Run, needs: Collection[Need]) -> None:
     for need in _COMPONENTS:
         if need in needs and not _lacks(run, need):
             _component(need).prepare(run.site())
+    if Need.UPGRADE in needs and not lacking(run, with_implied([Need.UPGRADE])):
+        kuberay.image(kuberay.resolve(run.settings.upgrade_from), run.settings, run.site().cluster.platform)
 
 
 def _component(need: Need) -> Any:

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +21,7 @@ from raygate.settings import Settings
 from raygate.stack import base
 from raygate.stack.installed_operator import operator_source
 from raygate.stack.site import Site
-from raygate.supply import cache
+from raygate.supply import cache, charts, kuberay
 from raygate.supply.kuberay import OperatorSource
 from raygate.verdicts.errors import BadInput, Broken
 
@@ -44,7 +44,14 @@ class Plan:
         if settings.reuse and not kept:
             raise BadInput("there is no environment to reuse; start one with `raygate up`")
         settings = kept.adopt(settings) if kept else settings
-        return cls(settings, operator_source(settings, kept.home.id if kept else None), kept)
+        source = operator_source(settings, kept.home.id if kept else None)
+        if settings.upgrade_from:
+            kuberay.resolve(settings.upgrade_from)
+        if chart := charts.chosen(settings, source):
+            chart.check()
+            # A chart is scraped through its own ServiceMonitor.
+            settings = replace(settings, monitoring="operator")
+        return cls(settings, source, kept)
 
 
 @dataclass

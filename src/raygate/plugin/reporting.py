@@ -30,7 +30,6 @@ class Reporter:
         self._results: dict[str, Result] = {}
         self._subjects: dict[Subject, None] = {}
         self._failures: dict[str, str] = {}
-        self._bad_input: str | None = None
         self._others_failed = False
         self._lines: list[str] = []
 
@@ -51,9 +50,8 @@ class Reporter:
             # One broken component fails many tests with the same words.
             alike = result.message if result.outcome is Outcome.ERROR else result.requirement + result.subject
             self._failures.setdefault(alike, report.longreprtext)
-        if carried["bad_input"] and not self._bad_input:
-            self._bad_input = f"{result.message}\n{result.detail}".strip()
-            pytest.exit(self._bad_input, ExitStatus.BAD_INPUT)
+        if carried["bad_input"]:
+            raise sessions.Stop(f"{result.message}\n{result.detail}".strip(), ExitStatus.BAD_INPUT)
 
     def _record_crash(self, report: pytest.TestReport) -> None:
         """xdist reports a worker's death for the test that it was running."""

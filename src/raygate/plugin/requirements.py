@@ -69,7 +69,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
     if not needs & {Need.CLUSTER, Need.FEDERATION}:
         item.add_marker("offline")
     group = _group(item, needs)
-    if group and item.config.pluginmanager.hasplugin("xdist") and not item.get_closest_marker("xdist_group"):
+    if group and hasattr(item.config.option, "dist") and not item.get_closest_marker("xdist_group"):
         item.add_marker(pytest.mark.xdist_group(group))
 
 

@@ -3,7 +3,7 @@
 import pickle
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -56,15 +56,31 @@ def is_worker(config: pytest.Config) -> bool:
     return hasattr(config, "workerinput")
 
 
+class Stop(pytest.UsageError):
+    """Ends the session with one message. pytest lets no other kind of error through without a traceback."""
+
+    def __init__(self, message: str, status: ExitStatus) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 @contextmanager
 def as_exit_status() -> Iterator[None]:
-    """Ends the session with one message and our exit status, where pytest would show a traceback."""
     try:
         yield
     except BadInput as error:
-        pytest.exit(str(error), ExitStatus.BAD_INPUT)
+        raise Stop(str(error), ExitStatus.BAD_INPUT) from error
     except (Broken, OSError) as error:
-        pytest.exit(explained(error), ExitStatus.ERROR)
+        raise Stop(explained(error), ExitStatus.ERROR) from error
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main() -> Generator[None, int, int]:
+    try:
+        return (yield)
+    except Stop as stop:
+        progress.say(str(stop))
+        return stop.status
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -18,13 +18,7 @@ _GET_GO = f"Install Go {'.'.join(map(str, _OLDEST))} or later from go.dev/dl."
 
 # The same flags for every program, so that they share compiled packages wherever their versions agree.
 _FLAGS = ["-mod=readonly", "-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false"]
-_NO_SUCH_VERSION = (
-    "unknown revision",
-    "invalid version",
-    "404 Not Found",
-    "410 Gone",
-    "no matching versions",
-)
+_NO_SUCH_VERSION = ("unknown revision", "invalid version", "403 Forbidden", "404 Not Found", "410 Gone")
 
 
 @functools.cache
@@ -52,9 +46,10 @@ def download(module: str, version: str, checksum: str | None) -> Path:
     try:
         answer = json.loads(run(command, doing=f"downloading {module}", cwd=Path("/"), env={"GOWORK": "off"}))
     except CommandFailed as error:
-        if checksum is None and any(sign in error.output for sign in _NO_SUCH_VERSION):
-            raise BadInput(f"{module} has no version {version}") from error
-        raise Broken(f"{error}\nCheck the network and GOPROXY.") from error
+        cause = next(iter(re.findall(r'"Error": "(.*)"', error.output)), str(error)).replace(r"\n\t", " ")
+        if checksum is None and any(sign in cause for sign in _NO_SUCH_VERSION):
+            raise BadInput(f"there is no such version to be had: {cause}") from error
+        raise Broken(f"downloading failed: {cause}\nCheck the network and GOPROXY.") from error
     if checksum not in (None, answer["Sum"]):
         raise Broken(f"{module}@{version} has the checksum {answer['Sum']}, but {checksum} is pinned")
     return Path(answer["Dir"])
