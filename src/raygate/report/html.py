@@ -39,7 +39,10 @@ def report_html(report: Report, read_evidence: Callable[[str], str]) -> str:
     environment.filters |= {"clock": _clock, "cell": _cell, "duration": overview.duration}
     red = overview.red(report)
     numbers = {id(result): number for number, result in enumerate(report.results)}
+    # The many results of one story share its timeline, which the page holds once.
+    tellers = {_story(result): result for result in reversed(report.results)}
     environment.globals |= {
+        "first_with_timeline": lambda result: tellers[_story(result)],
         "overview": overview,
         "plots": plots,
         "drawn_rows": _drawn_rows,
@@ -62,6 +65,10 @@ def report_html(report: Report, read_evidence: Callable[[str], str]) -> str:
 
 def _asset(name: str) -> str:
     return (files("raygate.report") / "page" / name).read_text("utf-8")
+
+
+def _story(result: Result) -> tuple[tuple[float, str], ...]:
+    return tuple((step.at, step.text) for step in result.timeline)
 
 
 def _suites(report: Report) -> list[Suite]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from raygate.report.model import Defect, Report, Result
+from raygate.verdicts.known_defects import KnownDefect
 from raygate.verdicts.outcomes import Outcome, Verdict
 from raygate.verdicts.subjects import Subject
 
@@ -126,6 +127,12 @@ def _by_defect(report: Report, outcome: Outcome) -> list[DefectGroup]:
         if result.outcome is outcome and result.defect:
             groups.setdefault(result.defect.name, DefectGroup([], result.defect)).results.append(result)
     return [groups[name] for name in sorted(groups)]
+
+
+def is_about(entry: KnownDefect, requirement: str, case: str) -> bool:
+    """Whether the entry speaks of this test, in whichever version."""
+    in_any_version = entry.model_copy(update={"versions": "", "when": {}})
+    return in_any_version.applies(requirement, case, Subject(entry.kind, entry.subject, "", ""), {})
 
 
 def standing(subject: Subject) -> str:

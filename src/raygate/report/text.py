@@ -40,8 +40,7 @@ def failure_text(result: Result, subjects: Iterable[Subject], out: Path) -> str:
     folders = sorted({PurePosixPath(file).parent for file in result.evidence})
     defect = result.defect
     paragraphs = [
-        _facts({"expected": result.expected, "found": result.found}),
-        result.detail.rstrip(),
+        observed_text(result),
         "\n".join(_timeline(result)),
         _facts(
             {
@@ -55,6 +54,11 @@ def failure_text(result: Result, subjects: Iterable[Subject], out: Path) -> str:
     ]
     body = [textwrap.indent(paragraph, "  ") for paragraph in paragraphs if paragraph]
     return printable("\n\n".join(map(redact, [f"{overview.title(result)}: {result.message}", *body])))
+
+
+def observed_text(result: Result) -> str:
+    facts = _facts({"expected": result.expected, "found": result.found})
+    return "\n\n".join(filter(None, [facts, result.detail.rstrip()]))
 
 
 def _facts(facts: dict[str, str]) -> str:
