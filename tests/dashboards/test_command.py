@@ -84,6 +84,8 @@ def test_labels_and_titles_cannot_steer_the_terminal(command):
         ["--scrape-interval", "often"],
         ["--prometheus", "localhost:9090"],
         ["--token-file", "/no/such/file"],
+        ["--ca-cert", __file__],
+        ["--client-key", __file__],
     ],
 )
 def test_a_bad_option_is_exit_4(command, options):

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import ssl
 from collections.abc import Callable
 from pathlib import Path
 
@@ -64,6 +65,9 @@ def declare_prometheus(parser: argparse.ArgumentParser) -> None:
         help=f"a bearer token; ${TOKEN_VARIABLE} keeps it out of the process list",
     )
     add("--token-file", type=Path, metavar="FILE", help="read the bearer token from this file")
+    add("--client-cert", type=Path, metavar="FILE", help="a client certificate for Prometheus, in PEM")
+    add("--client-key", type=Path, metavar="FILE", help="its key, unless that file holds it too")
+    add("--ca-cert", type=Path, metavar="FILE", help="trust this authority for Prometheus's certificate")
 
 
 def connect(arguments: argparse.Namespace) -> Prometheus:
@@ -76,7 +80,26 @@ def connect(arguments: argparse.Namespace) -> Prometheus:
         if not (token.isascii() and token.isprintable()):
             raise BadInput("the bearer token must be one line of ASCII")
         session.headers["Authorization"] = f"Bearer {token}"
+    _use_certificates(session, arguments.client_cert, arguments.client_key, arguments.ca_cert)
     return Prometheus(arguments.prometheus, session)
+
+
+def _use_certificates(session: requests.Session, *files: Path | None) -> None:
+    cert, key, authority = (str(path.expanduser()) if path else None for path in files)
+    if key and not cert:
+        raise BadInput("--client-key needs --client-cert")
+    try:
+        # Loading them here names a bad file; later it would look like a fault of the network.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if authority:
+            context.load_verify_locations(authority)
+        if cert:
+            context.load_cert_chain(cert, key, password="")
+    except OSError as error:
+        raise BadInput(
+            f"cannot use {', '.join(filter(None, [cert, key, authority]))} for TLS: {error}"
+        ) from error
+    session.cert, session.verify = (cert, key) if cert and key else cert, authority or True
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -95,19 +118,23 @@ def main(arguments: argparse.Namespace) -> int:
     return ExitStatus.FAILED if evaluation.faults else ExitStatus.OK
 
 
-def _viewing(arguments: argparse.Namespace) -> Viewing:
+def chosen_variables(words: list[str]) -> dict[str, list[str]]:
     variables: dict[str, list[str]] = {}
-    for choice in arguments.var:
+    for choice in words:
         name, equals, value = choice.partition("=")
         if not equals:
             raise BadInput(f"--var takes NAME=VALUE, not {choice!r}")
         variables.setdefault(name, []).append(value)
+    return variables
+
+
+def _viewing(arguments: argparse.Namespace) -> Viewing:
     try:
         scrape_interval = parse_duration(arguments.scrape_interval)
     except ValueError as error:
         raise BadInput(f"--scrape-interval: {error}") from None
     return Viewing(
-        variables=variables,
+        variables=chosen_variables(arguments.var),
         grafana=Grafana.parse(arguments.grafana_version),
         time_from=arguments.time_from,
         time_to=arguments.time_to,

@@ -76,6 +76,14 @@ class Board:
         return self.panels[purpose]
 
     @cached_property
+    def reads_object_times(self) -> bool:
+        """Whether it takes durations from kube-state-metrics, as ours does, and so must know the old ones."""
+        is_ours = self.subject.ancestor == dashboards.REFERENCE
+        return is_ours or any(
+            "kube_raycluster_created" in queries_of(panel) for panel in self.panels.values()
+        )
+
+    @cached_property
     def namespace_variable(self) -> Variable | None:
         return self._variable_for("namespace", OF_OBJECTS)
 

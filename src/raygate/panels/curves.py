@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from raygate.dashboards.prometheus import Prometheus, Series, selector
 from raygate.dashboards.queries import Request
@@ -61,8 +61,11 @@ def require_some_curve(shown: Shown, why: str) -> None:
         shown.fail("panel-empty", f"is empty {why}")
 
 
-def require_true_curves(shown: Shown, controllers: Collection[str]) -> None:
-    """A line for each of the controllers, and every line under a legend that says truly what it is."""
+def require_true_curves(shown: Shown, chosen: str, *, alone: bool) -> None:
+    """A line for the chosen controller, and every line under a legend that says truly what it is.
+
+    `alone` says that the dashboard has a choice of controller, so that others should not be drawn.
+    """
     __tracebackhide__ = True
     require_some_curve(shown, "although the operator is at work")
     drawn = set()
@@ -70,8 +73,8 @@ def require_true_curves(shown: Shown, controllers: Collection[str]) -> None:
         for (controller, outcome, quantile), points in _curves(shown, result, truth).items():
             drawn.add(controller)
             # The queues are few enough to be shown together, whichever controller is chosen.
-            if controller not in controllers and shown.purpose is not Purpose.QUEUE_DEPTH:
-                shown.fail("line-unexpected", f"draws {controller}, which is not chosen", sorted(controllers))
+            if alone and controller != chosen and shown.purpose is not Purpose.QUEUE_DEPTH:
+                shown.fail("line-unexpected", f"draws {controller}, which is not chosen", chosen)
             fitting = [
                 one
                 for one in truth
@@ -85,8 +88,8 @@ def require_true_curves(shown: Shown, controllers: Collection[str]) -> None:
                 shown.fail(
                     "value-wrong", f"draws the wrong curve for {name}", _peak(*ways[:1]), _peak(points)
                 )
-    if missing := sorted(set(controllers) - drawn):
-        shown.fail("line-missing", f"has no line for {missing[0]}", sorted(controllers), sorted(drawn))
+    if chosen not in drawn:
+        shown.fail("line-missing", f"has no line for {chosen}", chosen, sorted(drawn))
 
 
 def _curves(

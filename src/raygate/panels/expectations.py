@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from raygate.kube.objects import Object, condition, epoch_seconds, is_true, name_of
 from raygate.panels.purposes import Purpose
+from raygate.ray.series import deployment_status, provisioning_seconds
 
 HEALTHY_JOB_STATUSES = ("Initializing", "Running", "Complete")
 
@@ -27,15 +28,6 @@ class Expected:
 
 def namespace_of(one: Object) -> str:
     return str(one["metadata"]["namespace"])
-
-
-def job_status(job: Object) -> str:
-    return str(job.get("status", {}).get("jobDeploymentStatus", ""))
-
-
-def provisioning_seconds(cluster: Object) -> float:
-    provisioned = condition(cluster, "RayClusterProvisioned")["lastTransitionTime"]
-    return epoch_seconds(provisioned) - epoch_seconds(cluster["metadata"]["creationTimestamp"])
 
 
 def head_pods(objects: list[Object]) -> dict[tuple[str, str], Object]:
@@ -76,7 +68,7 @@ def _provisioned_duration(cluster: Object, _: _Heads) -> Iterator[Expected]:
         namespace_of(cluster),
         name_of(cluster),
         required=provisioned,
-        seconds=provisioning_seconds(cluster) if provisioned else None,
+        seconds=provisioning_seconds(cluster),
         never_timed=not provisioned and not cluster["spec"].get("suspend"),
         cells={"owner": cluster["metadata"].get("labels", {}).get("ray.io/originated-from-crd", "None")},
     )
@@ -91,18 +83,18 @@ def _unready_head(cluster: Object, heads: _Heads) -> Iterator[Expected]:
 
 def _job_duration(job: Object, _: _Heads) -> Iterator[Expected]:
     status = job.get("status", {})
-    if job_status(job) in ("Complete", "Failed") and status.get("startTime") and status.get("endTime"):
+    if deployment_status(job) in ("Complete", "Failed") and status.get("startTime") and status.get("endTime"):
         seconds = epoch_seconds(status["endTime"]) - epoch_seconds(status["startTime"])
         yield Expected(
-            namespace_of(job), name_of(job), seconds=seconds, cells={"status|outcome": job_status(job)}
+            namespace_of(job), name_of(job), seconds=seconds, cells={"status|outcome": deployment_status(job)}
         )
-    elif status.get("failed") or job_status(job) in ("Complete", "Failed"):
+    elif status.get("failed") or deployment_status(job) in ("Complete", "Failed"):
         # The status keeps no times of earlier attempts.
         yield Expected(namespace_of(job), name_of(job), required=False)
 
 
 def _troubled_job(job: Object, _: _Heads) -> Iterator[Expected]:
-    if (status := job_status(job)) not in HEALTHY_JOB_STATUSES:
+    if (status := deployment_status(job)) not in HEALTHY_JOB_STATUSES:
         yield Expected(
             namespace_of(job), name_of(job), bool(status), cells={"status": status} if status else {}
         )

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from raygate.dashboards.prometheus import selector
 from raygate.environment.stage import Stage
 from raygate.kube.objects import Object, name_of
-from raygate.panels.expectations import job_status, namespace_of
+from raygate.panels.expectations import namespace_of
 from raygate.ray.resources import KINDS
+from raygate.ray.series import deployment_status
 from raygate.stack.monitoring import SCRAPE_SECONDS
 from raygate.verdicts.deadlines import SCRAPED
 from raygate.verdicts.waiting import NotYet, wait_for
@@ -30,9 +31,9 @@ def settle(stage: Stage, namespaces: Sequence[str]) -> Moment:
     monitoring = stage.monitoring
 
     def quiet() -> Moment:
-        before = _objects(stage, namespaces)
+        before, scraped = _objects(stage, namespaces), monitoring.wait_for_scrape()
         # Grafana rounds a range down to its step, which must not reach back before the scrape.
-        start = math.ceil(monitoring.wait_for_scrape() / SCRAPE_SECONDS) * SCRAPE_SECONDS
+        start = math.ceil(scraped / SCRAPE_SECONDS) * SCRAPE_SECONDS
         end = start + _STEPS * SCRAPE_SECONDS
         wait_for(lambda: _require_past(monitoring.now(), end), SCRAPED)
         monitoring.wait_for_scrape()
@@ -67,6 +68,6 @@ def _states(objects: list[Object]) -> set[str]:
 
     def state(one: Object) -> str:
         conditions = sorted(f"{c['type']}={c['status']}" for c in one.get("status", {}).get("conditions", []))
-        return " ".join([one["kind"], namespace_of(one), name_of(one), job_status(one), *conditions])
+        return " ".join([one["kind"], namespace_of(one), name_of(one), deployment_status(one), *conditions])
 
     return set(map(state, objects))

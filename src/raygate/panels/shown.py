@@ -13,9 +13,10 @@ from raygate.dashboards.results import PanelResult, Status
 from raygate.dashboards.text import panel_lines
 from raygate.dashboards.versions import Grafana
 from raygate.kube.objects import Object, name_of
-from raygate.panels.expectations import Expected, expected_rows, head_pods, job_status, namespace_of
-from raygate.panels.purposes import Purpose
+from raygate.panels.expectations import Expected, expected_rows, head_pods, namespace_of
+from raygate.panels.purposes import COUNTS, Purpose
 from raygate.panels.reading import PLAIN, Entry, entries, seconds_in
+from raygate.ray.series import deployment_status
 from raygate.verdicts.errors import Lacking, Violation
 
 _KINDS = {"RayCluster": "cluster", "RayService": "service", "RayJob": "job"}
@@ -41,6 +42,8 @@ class Shown:
     objects: list[Object]
     true_curves: list[list[Series]]
     """For a graph of the operator, what each result should draw."""
+    shows_strangers: bool
+    """All is chosen, so other people's objects may be in it."""
     only: Collection[str] | None = None
     left_out: Collection[str] = ()
 
@@ -96,6 +99,11 @@ class Shown:
             if where in self.chosen and self._is_judged(name):
                 rows.append((where, name, entry))
         return rows
+
+    @property
+    def readings(self) -> set[str]:
+        """Each row in words, to compare two looks at one panel."""
+        return {str(entry) for entry in self.all_entries if entry.namespace in (None, *self.chosen)}
 
     @property
     def kind(self) -> str:
@@ -176,8 +184,13 @@ class Shown:
                 self.fail("row-repeated", f"has {count} rows for {self.kind} {where}/{name}", 1, count)
 
     def require_only_chosen_namespaces(self) -> None:
+        """Where a panel does not name namespaces, only its numbers can tell."""
         __tracebackhide__ = True
-        if others := sorted(
+        if self.purpose is Purpose.JOBS_BY_STATUS:
+            self.require_status_counts()
+        elif self.purpose in COUNTS and not any(entry.namespace for entry in self.all_entries):
+            self.require_counts()
+        elif others := sorted(
             {entry.namespace for entry in self.all_entries if entry.namespace} - {*self.chosen}
         ):
             self.fail(
@@ -188,6 +201,8 @@ class Shown:
         """By namespace, or as one total if that is all that the panel gives."""
         __tracebackhide__ = True
         is_total = bool(self.all_entries) and all(entry.namespace is None for entry in self.all_entries)
+        if is_total and self.shows_strangers:
+            return
         found: Counter[str] = Counter()
         for entry in self.all_entries:
             if other := other_kind_named(entry.number_heading, self.kind) if not is_total else None:
@@ -203,7 +218,7 @@ class Shown:
     def require_status_counts(self) -> None:
         """Jobs that have no status may go under any name that is no other status."""
         __tracebackhide__ = True
-        expected = Counter(job_status(job) or "(no status)" for job in self.jobs)
+        expected = Counter(deployment_status(job) or "(no status)" for job in self.jobs)
         found: Counter[str] = Counter()
         for entry in self.all_entries:
             words = re.findall(r"\w+", " ".join(text for _, text in entry.texts))

@@ -64,21 +64,37 @@ class Snapshot:
         return self.moment.objects
 
     def shown(
-        self, board: Board, purpose: Purpose, look: str = CHOSEN, grafana: Grafana | None = None
+        self,
+        board: Board,
+        purpose: Purpose,
+        look: str = CHOSEN,
+        grafana: Grafana | None = None,
+        *,
+        in_report: bool = True,
     ) -> Shown:
-        """Also puts the panel into the report. Without `grafana`, as the look's newest version shows it."""
+        """Without `grafana`, as the look's newest version shows it."""
         __tracebackhide__ = True
         grafana = grafana or self.looks[look].grafanas[-1]
         panel, sight = board.panel(purpose), self._sight(board, look, grafana)
         variables = {name: selection.text for name, selection in sight.variables.items()}
-        for result in sight.panels[purpose] if grafana == self.looks[look].grafanas[-1] else []:
+        for result in sight.panels[purpose] if in_report else []:
             journal.show_panel(result.as_json(with_series=True) | {"variables": variables})
         chosen, curves = tuple(self.looks[look].namespaces), sight.true_curves.get(purpose, [])
-        return Shown(purpose, panel, sight.panels[purpose], grafana, chosen, self.objects, curves)
+        return Shown(
+            purpose,
+            panel,
+            sight.panels[purpose],
+            grafana,
+            chosen,
+            self.objects,
+            curves,
+            self.looks[look].choose_all,
+        )
 
     def under_each_grafana(self, board: Board, purpose: Purpose, look: str = CHOSEN) -> list[Shown]:
         __tracebackhide__ = True
-        return [self.shown(board, purpose, look, grafana) for grafana in reversed(self.looks[look].grafanas)]
+        *older, newest = self.looks[look].grafanas
+        return [self.shown(board, purpose, look, one, in_report=one == newest) for one in (newest, *older)]
 
     def options(self, board: Board, variable: Variable, look: str = CHOSEN) -> set[str]:
         __tracebackhide__ = True
@@ -125,7 +141,7 @@ def _see(
             now=moment.end,
             scrape_interval=SCRAPE_SECONDS,
         )
-        model = _as_viewed(board, look.without_object_times)
+        model = as_viewed(board, look.without_object_times)
         copies = dict(zip(map(id, board.model.panels), model.panels, strict=True))
         wanted = {
             purpose: copies[id(board.panels[purpose])] for purpose in look.purposes if purpose in board.panels
@@ -163,7 +179,7 @@ def _choices(board: Board, look: Look) -> dict[str, Sequence[str]]:
 
 
 @cache
-def _as_viewed(board: Board, without_object_times: bool) -> Dashboard:
+def as_viewed(board: Board, without_object_times: bool) -> Dashboard:
     """Without minimum intervals, which would round a window of a second back to before the moment."""
     model = board.model.model_copy(deep=True)
     for panel in model.panels:
