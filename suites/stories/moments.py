@@ -1,10 +1,10 @@
 """The Ray objects of some namespaces and the operator's series for them, both from the same moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from raygate.dashboards.prometheus import Sample, selector
-from raygate.kube.objects import Object, name_of
+from raygate.kube.objects import Object
 from raygate.ray.agreement import Fault, discrepancies, require_none
 from raygate.ray.resources import KINDS
 from raygate.ray.series import FAMILIES, has_uid, series_of
@@ -22,13 +22,15 @@ class Moment:
     uid: bool
     panels: Any = None
     """What the dashboards showed, if a story looked."""
+    lasting: frozenset[tuple[Fault, str]] = frozenset()
+    """The faults, each with its metric, that outlasted the whole wait for this moment."""
 
     def series(self, metric, **labels):
         wanted = {"__name__": metric, **labels}.items()
         return [one for one in self.samples if all(one.labels.get(key, "") == value for key, value in wanted)]
 
-    def object(self, kind, name):
-        return next(one for one in self.objects if (one["kind"], name_of(one)) == (kind, name))
+    def of_kind(self, kind):
+        return [one for one in self.objects if one["kind"] == kind]
 
     def discrepancies(self):
         return discrepancies(self.objects, self.samples, uid=self.uid)
@@ -45,21 +47,29 @@ class Moment:
         )
 
 
-def settled(stage, namespaces, *, forgotten=(), release=None):
+def settled(stage, namespaces, *, forgotten=(), but=(), earlier=(), release=None):
     """The first moment at which the series agree with the objects or, if none comes, the last one seen.
 
-    It does not wait for the durations of the objects named in `forgotten`. An operator that can restore them
-    has done so by the time that it has provisioned a later cluster. `release` is the operator's, if it is not
-    the one under test.
+    It does not wait out the faults in `but`, nor again those that lasted at a story's `earlier` moments. Nor
+    does it wait for the durations of the objects named in `forgotten`: an operator that can restore those has
+    done so by the time that it has provisioned a later cluster. `release` is the operator's, if it is not the
+    one under test.
     """
+    lasting = frozenset(fault for moment in earlier for fault in moment.lasting)
     seen = []
+
+    def awaited():
+        return [
+            one
+            for one in seen[-1].discrepancies()
+            if one.fault not in but
+            and (one.fault, one.metric) not in lasting
+            and not (one.fault is Fault.DURATION_MISSING and one.name in forgotten)
+        ]
 
     def agree():
         seen.append(glimpse(stage, namespaces, release))
-        found = seen[-1].discrepancies()
-        require_none(
-            [one for one in found if not (one.fault is Fault.DURATION_MISSING and one.name in forgotten)]
-        )
+        require_none(awaited())
 
     try:
         wait_for(agree, SERIES_AGREE)
@@ -67,7 +77,7 @@ def settled(stage, namespaces, *, forgotten=(), release=None):
         # A crash or a failed scrape is no disagreement for a requirement to judge later.
         if violation.code not in list(Fault):
             raise
-    return seen[-1]
+    return replace(seen[-1], lasting=frozenset((one.fault, one.metric) for one in awaited()))
 
 
 def glimpse(stage, namespaces, release=None):

@@ -33,7 +33,7 @@ class _Telling:
 
     def record(self, label, *, with_panels=True, **how):
         namespaces = [self.ray.namespace]
-        moment = self.moments[label] = settled(self.stage, namespaces, **how)
+        moment = self.moments[label] = settled(self.stage, namespaces, earlier=self.moments.values(), **how)
         for cluster in moment.objects:
             if (seconds := provisioning_seconds(cluster)) is not None:
                 found = moment.series(CLUSTER_DURATION, name=name_of(cluster))

@@ -11,7 +11,8 @@ from raygate.kube.objects import Object
 from raygate.ray.series import DURATIONS, FAMILIES, JOB_DURATION, Expected, series_of
 from raygate.verdicts.errors import Violation
 
-_TARGET_LABELS = ("job", "instance", "pod", "container", "endpoint", "service")
+TARGET_LABELS = ("job", "instance", "pod", "container", "endpoint", "service")
+"""Those that Prometheus adds, and that tell one replica of the operator from another."""
 _MOST_LISTED = 20
 
 
@@ -112,7 +113,7 @@ def _faults(expected: Expected, copies: list[Found], uid: bool) -> Iterator[tupl
     targets = set()
     for sample in copies:
         labels = sample.labels if uid else {"uid": expected.labels["uid"], **sample.labels}
-        target = tuple(labels.get(name) for name in _TARGET_LABELS)
+        target = tuple(labels.get(name) for name in TARGET_LABELS)
         if any(labels.get(name, "") != value for name, value in expected.labels.items()):
             yield Fault.LABEL_WRONG, _sample_text(sample)
         elif not expected.least <= sample.value <= expected.most:
@@ -135,5 +136,5 @@ def _sample_text(sample: Found) -> str:
 
 def _labels_text(labels: Mapping[str, str]) -> str:
     """Without those that name the object, which the summary does, or the scrape target."""
-    hidden = ("__name__", "namespace", "name", *_TARGET_LABELS)
+    hidden = ("__name__", "namespace", "name", *TARGET_LABELS)
     return "{" + ", ".join(f'{key}="{labels[key]}"' for key in sorted(labels) if key not in hidden) + "}"

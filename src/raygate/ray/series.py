@@ -68,6 +68,12 @@ def provisioning_seconds(cluster: Object) -> float | None:
     return _between(cluster["metadata"]["creationTimestamp"], provisioned["lastTransitionTime"])
 
 
+def execution_seconds(job: Object) -> float | None:
+    """Of its last attempt; None until that has ended."""
+    start, end = (job.get("status", {}).get(key) for key in ("startTime", "endTime"))
+    return _between(start, end) if start and end else None
+
+
 def deployment_status(job: Object) -> str:
     """Empty for a job that no operator has acted on."""
     return str(job.get("status", {}).get("jobDeploymentStatus", ""))
@@ -100,14 +106,15 @@ def _of_job(job: Object, identity: dict[str, str]) -> Iterator[Expected]:
             yield Expected(JOB_DURATION, identity | {"retry_count": str(number)}, 0, math.inf, optional=True)
         return
     retried = max(failures - (state == "Failed"), 0)
-    start, end = status.get("startTime"), status.get("endTime")
+    start = status.get("startTime")
     # Status has the times of the latest attempt only. The others lie between the creation and its start.
     latest_is_new = start and state not in ("Retrying", "Suspended", "")
     longest = _about(_between(job["metadata"]["creationTimestamp"], start))[1] if latest_is_new else math.inf
     for number in range(retried):
         yield attempt(number, "Retrying", 0, longest)
     if state in ("Complete", "Failed"):
-        yield attempt(retried, state, *(_about(_between(start, end)) if start and end else (0, math.inf)))
+        seconds = execution_seconds(job)
+        yield attempt(retried, state, *((0, math.inf) if seconds is None else _about(seconds)))
 
 
 def _of_service(service: Object, identity: dict[str, str]) -> Iterator[Expected]:
