@@ -28,6 +28,8 @@ from raygate.verdicts.errors import BadInput, Broken
 from raygate.verdicts.waiting import NotYet, wait_for
 
 CGROUPS = Path("/sys/fs/cgroup")
+# A cgroup competes for the CPU as one process would, and ours holds whole clusters.
+CPU_SHARES = 8 * 1024
 RAYGATE = [sys.executable, "-m", "raygate"]
 UNSHARE = [
     "unshare",
@@ -75,6 +77,8 @@ def own_cgroups():
             for inherited in (folder.parent / f"cpuset.{part}" for part in ("cpus", "mems")):
                 with suppress(FileNotFoundError):
                     (folder / inherited.name).write_text(inherited.read_text())
+            if (folder / "cpu.shares").exists():
+                (folder / "cpu.shares").write_text(str(CPU_SHARES))
         yield folders
     finally:
         wait_for(remove, Deadline("the engine's processes to end", 60))

@@ -7,7 +7,6 @@ gives the library what it lacks: a deadline, captured output, and a folder to wr
 import importlib.util
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -25,6 +24,7 @@ from raygate.host import engines, locks, progress
 from raygate.host.files import last_lines, write_atomically
 from raygate.host.processes import CommandFailed, run
 from raygate.kube import crds as definitions
+from raygate.kube.connection import Refused
 from raygate.kube.objects import is_true, name_of
 from raygate.supply import images, tools
 from raygate.supply.cache import Entry
@@ -71,15 +71,9 @@ class KindCluster(RemoteCluster):
     def start(self, crds: Entry | None) -> None:
         self.prepare()
         self._claim_name()
-        files = self.kubeconfig, tools.program("kind"), self.folder / "kind-config.yaml"
         with progress.step(f"creating the kind cluster {self._kind_name}"):
-            run(
-                [sys.executable, "-P", "-m", __name__, self._kind_name, *files],
-                doing="creating the kind cluster",
-                cwd=self.folder,
-                env=_record(self.folder)["variables"],
-                timeout=_CREATE_SECONDS,
-            )
+            self._create()
+            self._let_control_plane_take_pods()
             wanted = definitions.read(crds.path) if crds else []
             definitions.serve(self.kube, wanted)
             late_crds.wait_for_collector(self.kube, wanted, "default")
@@ -98,11 +92,15 @@ class KindCluster(RemoteCluster):
             # It reports a failure if any one log is missing, and still writes the others.
             with suppress(CommandFailed, FileNotFoundError):
                 _kind(self.folder, "exporting logs", "export", "logs", scratch)
-            # The files under `containers` only link to those under `pods`.
-            found = [path for path in Path(scratch).rglob("*.log") if "containers" not in path.parts]
-            noise = re.compile(rf"raygate-{self.home.id}-|_([0-9a-f]{{32}}|[0-9a-f-]{{36}})")
-            names = {noise.sub("", "-".join(path.relative_to(scratch).parts)): path for path in found}
-            return {name: last_lines(path.read_text(errors="replace"), 300) for name, path in names.items()}
+            files = {}
+            for node in Path(scratch).glob("*/"):
+                short = node.name.removeprefix(f"raygate-{self.home.id}-")
+                files |= {f"{short}-{path.name}": path for path in node.glob("*.log")}
+                # Other pods are the evidence of the tests that made them.
+                for path in node.glob("pods/kube-system_*/*/*.log"):
+                    pod = path.parents[1].name.split("_")[1].removesuffix(f"-{node.name}")
+                    files[f"{short}-{pod}-{path.name}"] = path
+            return {name: last_lines(path.read_text(errors="replace"), 300) for name, path in files.items()}
 
     @property
     def _kind_name(self) -> str:
@@ -127,6 +125,41 @@ class KindCluster(RemoteCluster):
             write_atomically(
                 self.folder / _RECORD, json.dumps({"name": self._kind_name, "variables": variables})
             )
+
+    def _create(self) -> None:
+        files = self.kubeconfig, tools.program("kind"), self.folder / "kind-config.yaml"
+        try:
+            run(
+                [sys.executable, "-P", "-m", __name__, self._kind_name, *files],
+                doing="creating the kind cluster",
+                cwd=self.folder,
+                env=_record(self.folder)["variables"],
+                timeout=_CREATE_SECONDS,
+            )
+        except CommandFailed as error:
+            _, found, cause = error.output.partition("ERROR: failed to create cluster: ")
+            if not found:
+                raise
+            headline, _, more = cause.partition("\n")
+            raise Broken(
+                f"kind could not create a cluster: {headline}\n{last_lines(more)}".strip()
+            ) from error
+
+    def _let_control_plane_take_pods(self) -> None:
+        """kind does so only for a lone node, and fails there if a kubeadm patch has done it already."""
+
+        def untaint() -> None:
+            for node in self.kube.list("Node", labels=_CONTROL_PLANE):
+                others = [taint for taint in node["spec"].get("taints", []) if taint["key"] != _CONTROL_PLANE]
+                seen = {"resourceVersion": node["metadata"]["resourceVersion"]}
+                try:
+                    self.kube.patch(
+                        "Node", name_of(node), None, {"metadata": seen, "spec": {"taints": others}}
+                    )
+                except Refused as refusal:
+                    raise NotYet(refusal) if refusal.status == 409 else refusal from None
+
+        wait_for(untaint, CLUSTER_READY)
 
     def _require_usable(self) -> None:
         for node in self.kube.list("Node"):
@@ -160,7 +193,7 @@ def _kind(folder: Path, doing: str, *arguments: str | Path) -> None:
     run(command, doing=doing, env=record["variables"], timeout=_COMMAND_SECONDS)
 
 
-def _create(name: str, kubeconfig: str, kind: str, config: str) -> None:
+def _create_through_library(name: str, kubeconfig: str, kind: str, config: str) -> None:
     import pytest_kind
 
     try:
@@ -171,4 +204,4 @@ def _create(name: str, kubeconfig: str, kind: str, config: str) -> None:
 
 
 if __name__ == "__main__":
-    _create(*sys.argv[1:])
+    _create_through_library(*sys.argv[1:])
