@@ -84,7 +84,7 @@ def _of_cluster(cluster: Object, identity: dict[str, str]) -> Iterator[Expected]
     yield Expected(CLUSTER_INFO, identity | {"owner_kind": owner})
     yield Expected(CLUSTER_PROVISIONED, identity | _flag(cluster, "RayClusterProvisioned"))
     if (seconds := provisioning_seconds(cluster)) is not None:
-        yield Expected(CLUSTER_DURATION, identity, *_about(seconds), _is_managed_elsewhere(cluster))
+        yield Expected(CLUSTER_DURATION, identity, *_about(seconds), is_managed_elsewhere(cluster))
     elif cluster["metadata"].get("generation", 1) > 1:
         # It may have been provisioned before it was suspended, of which status keeps no trace.
         yield Expected(CLUSTER_DURATION, identity, 0, math.inf, optional=True)
@@ -97,7 +97,7 @@ def _of_job(job: Object, identity: dict[str, str]) -> Iterator[Expected]:
 
     def attempt(number: int, end: str, least: float, most: float) -> Expected:
         labels = identity | {"retry_count": str(number), "job_deployment_status": end}
-        return Expected(JOB_DURATION, labels, least, most, _is_managed_elsewhere(job))
+        return Expected(JOB_DURATION, labels, least, most, is_managed_elsewhere(job))
 
     failures = status.get("failed", 0)
     if state == "ValidationFailed":
@@ -127,7 +127,7 @@ def _flag(one: Object, condition_type: str) -> dict[str, str]:
     return {"condition": str(is_true(one, condition_type)).lower()}
 
 
-def _is_managed_elsewhere(one: Object) -> bool:
+def is_managed_elsewhere(one: Object) -> bool:
     return bool(one.get("spec", {}).get("managedBy", _OPERATOR) != _OPERATOR)
 
 
