@@ -64,21 +64,17 @@ class User:
         return list(self.state.glob("environments/*"))
 
     def processes(self):
-        """By id, the names of all that this user's commands started, the sandbox's processes included."""
-        mark, ours = f"RAYGATE_STATE_DIR={self.state}\0".encode(), Path("/proc/self/ns/pid").readlink()
-        seen = {}
+        """By id, the names of all that this user's commands started, and of their descendants."""
+        names, parents, found = {}, {}, set()
         for process in Path("/proc").glob("[0-9]*"):
             with suppress(OSError):
-                marked = mark in (process / "environ").read_bytes()
-                seen[int(process.name)] = (
-                    (process / "comm").read_text().strip(),
-                    (process / "ns/pid").readlink(),
-                    marked,
-                )
-        sandboxes = {namespace for _, namespace, marked in seen.values() if marked} - {ours}
-        return {
-            pid: name for pid, (name, namespace, marked) in seen.items() if marked or namespace in sandboxes
-        }
+                name, _, rest = (process / "stat").read_text().partition("(")[2].rpartition(") ")
+                names[int(process.name)], parents[int(process.name)] = name, int(rest.split()[1])
+                if f"RAYGATE_STATE_DIR={self.state}\0".encode() in (process / "environ").read_bytes():
+                    found.add(int(process.name))
+        while children := {pid for pid, parent in parents.items() if parent in found} - found:
+            found |= children
+        return {pid: names[pid] for pid in found}
 
     def leaves_nothing(self):
         until(lambda: not self.processes() and not self.environments(), Deadline("clean-up", 30))

@@ -1,6 +1,7 @@
 """Authenticated HTTP to one API server."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,7 @@ class Connection:
         self.url: str = self._settings.host.rstrip("/")
         if urlsplit(self.url).hostname in _LOOPBACK:
             self._settings.proxy = None
+            _exempt_loopback_from_proxies()
         self._settings.connection_pool_maxsize = 16
         self._pool = RESTClientObject(self._settings).pool_manager
 
@@ -116,6 +118,12 @@ class Connection:
     def _credentials(self) -> dict[str, str]:
         token = self._settings.get_api_key_with_prefix("BearerToken")
         return {"authorization": token} if token else {}
+
+
+def _exempt_loopback_from_proxies() -> None:
+    """The WebSocket library behind `execute` takes this from the environment alone."""
+    exempt = os.environ.get("no_proxy", os.environ.get("NO_PROXY", "")).split(",")
+    os.environ["no_proxy"] = ",".join(filter(None, dict.fromkeys([*exempt, *_LOOPBACK])))
 
 
 def _reason(body: bytes) -> str:

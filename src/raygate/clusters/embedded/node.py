@@ -55,6 +55,9 @@ class Node:
                 how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
                 log = last_lines(_log(name).read_text(errors="replace"))
                 write_atomically(notice, f"{name} {how}. The end of its log:\n{log}")
+                # Without etcd, every request would hang for a minute.
+                if name == "etcd" and "kube-apiserver" in self._programs:
+                    self._programs["kube-apiserver"].kill()
 
 
 def _log(name: str) -> Path:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from string import Template
 
@@ -31,10 +30,9 @@ class Programs:
     """Making one fills the cache with all that a cluster runs."""
 
     def __init__(self, version: str) -> None:
-        with ThreadPoolExecutor(1) as background:
-            node = background.submit(conda.programs, "node")
-            self.entries = [kubernetes.server(version), instruments.files("containerd"), node.result()]
-        self._libraries = inside(node.result().path / "lib")
+        node = conda.programs("node")
+        self.entries = [kubernetes.server(version), instruments.files("containerd"), node]
+        self._libraries = inside(node.path / "lib")
 
     def configure(self, folder: Path, network: layout.Network) -> None:
         """Writes the configuration files into the cluster's folder."""
