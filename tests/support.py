@@ -48,7 +48,7 @@ class User:
                 process.kill()
 
     def suite(self, source):
-        """Writes a project that opts in to the plugin. Returns the words that run it, for `module="pytest"`."""
+        """Writes a project that opts in to the plugin. Returns the words for `module="pytest"`."""
         (self.folder / "pytest.ini").write_text("[pytest]\naddopts = -p no:pytest-kind\n")
         (self.folder / "conftest.py").write_text('pytest_plugins = ["raygate.plugin"]\n')
         (self.folder / "test_own.py").write_text(_SUITE_IMPORTS + source)

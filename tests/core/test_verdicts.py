@@ -87,7 +87,7 @@ def raising(error):
 
 def test_a_wait_ends_in_the_violation_if_the_subject_is_late_and_in_an_error_if_we_are():
     soon = Deadline("a row", 0.05)
-    with pytest.raises(Violation, match="Waited 0.05 s for a row"):
+    with pytest.raises(Violation, match=r"Waited 0\.05 s for a row"):
         wait_for(raising(Violation("row-missing", "no row")), soon)
     with pytest.raises(Broken, match="a row: booting"):
         wait_for(raising(NotYet("booting")), soon)

@@ -131,7 +131,8 @@ def test_an_awkward_host(tmp_path):
     proxies = dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"], "http://127.0.0.1:1")
     user = User(tmp_path, state=home / "state", HOME=home, RAYGATE_CACHE_DIR="/var/lib/the cache", **proxies)
     arrange = """
-        mount -t tmpfs none /var/lib && mkdir "$RAYGATE_CACHE_DIR" && mount --bind "$0" "$RAYGATE_CACHE_DIR" &&
+        mount -t tmpfs none /var/lib && mkdir "$RAYGATE_CACHE_DIR" &&
+        mount --bind "$0" "$RAYGATE_CACHE_DIR" &&
         { ! test -e /usr/sbin/nft || mount --bind /dev/null /usr/sbin/nft; } &&
         "$1" -c 'import pyroute2; pyroute2.IPRoute().link("set", index=1, state="up")' && exec "$@"
     """

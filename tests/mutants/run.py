@@ -1,4 +1,4 @@
-"""Tests the tests: applies each small fault to a copy of its subject, and names the requirement that caught it.
+"""Applies each small fault to a copy of its subject, and names the requirements that caught it.
 
     python -m tests.mutants.run [dashboard] [interpreter] [operator] [--only NAME]
 
@@ -53,12 +53,10 @@ def faults_of(subject):
 
 
 def failures(user, *words):
-    """The requirements that failed, by subject. An error says nothing about a fault, so it stops everything."""
+    """The requirements that failed, by subject. An error says nothing of a fault, so it stops all."""
     ended = user("run", *words)
     if ended.returncode not in (0, 1):
-        sys.exit(
-            f"raygate run {' '.join(map(str, words))} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}"
-        )
+        sys.exit(f"raygate run {words} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}")
     failed = {}
     for result in user.report()["results"]:
         if result["outcome"] == "failed":
@@ -89,9 +87,9 @@ def try_operators(user, _, faults):
     candidate = ["--reuse", f"--kuberay={copy}", "-x"]
     if user("up").returncode:
         sys.exit("raygate up failed")
-    if named := " or ".join(sorted({fault.catches for fault in faults if fault.catches})):
-        if failed := failures(user, *candidate, "-k", named):
-            sys.exit(f"the unchanged operator fails {failed}")
+    named = " or ".join(sorted({fault.catches for fault in faults if fault.catches}))
+    if named and (failed := failures(user, *candidate, "-k", named)):
+        sys.exit(f"the unchanged operator fails {failed}")
     for fault in faults:
         original = (copy / fault.file).read_text()
         (copy / fault.file).write_text(fault.applied_to(original))
