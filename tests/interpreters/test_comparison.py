@@ -22,6 +22,7 @@ def matches(found, expected, exact):
         ({"desiredCPU": "1k"}, {"desiredCPU": 1000}, True, True),
         ({"desiredCPU": "many"}, {"desiredCPU": "many"}, False, False),
         ({"desiredCPU": 1.5}, {"desiredCPU": "1500m"}, False, False),
+        ({"requests": {"cpu": 0.5}}, {"requests": {"cpu": "500m"}}, True, True),
         ({"name": "1k"}, {"name": "1000"}, False, False),
         ({"a": 1, "b": 2}, {"a": 1}, True, False),
         ({"a": 1, "b": 2}, {"a": 1, "b": "{{EXCLUDE}}"}, True, True),

@@ -2,14 +2,14 @@ from contextlib import closing
 
 import pytest
 
-from raygate.interpreters.cases import read_cases
+from raygate.interpreters.cases import our_cases, read_cases
 from raygate.interpreters.customizations import BUNDLED, Customization, Interpreter, bundled_customizations
 from raygate.interpreters.karmadactl import Karmadactl
 from raygate.interpreters.operations import RAY_KINDS, Operation, Question
 from raygate.interpreters.pooling import after_answering
 from raygate.settings import Settings
 from raygate.supply import interpreters, karmada
-from raygate.verdicts.errors import Broken, Violation
+from raygate.verdicts.errors import BadInput, Broken, Violation
 
 CLUSTER = {"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": {"name": "a"}}
 HEALTH = Question(Operation.HEALTH, CLUSTER)
@@ -46,6 +46,12 @@ def test_what_a_script_prints_is_not_its_answer(karmadactl):
     assert karmadactl.ask(only(Operation.HEALTH, script), HEALTH) == {"healthy": False}
 
 
+def test_an_object_that_karmadactl_cannot_read_is_bad_input(karmadactl):
+    question = Question(Operation.HEALTH, CLUSTER | {"metadata": {"name": 5}})
+    with pytest.raises(BadInput, match=r"cannot read the case's desired object.*metadata\.name"):
+        karmadactl.ask(only(Operation.HEALTH, "-- anything"), question)
+
+
 def test_a_program_that_cannot_run_is_our_fault(tmp_path):
     with closing(Karmadactl(tmp_path / "absent")) as absent, pytest.raises(Broken, match="cannot run"):
         absent.ask(only(Operation.HEALTH, "-- anything"), HEALTH)
@@ -76,3 +82,23 @@ def test_karmadas_own_cases_pass_on_its_own_scripts(karmadactl):
 def test_the_pins_list_what_karmada_bundles():
     for source in interpreters.resolve(Settings()):
         assert source.operations == {one for one in Operation if source.interpreter.scripts(one)}
+
+
+def test_several_dependency_scripts_all_run(karmadactl):
+    script = 'function GetDependencies() return {{apiVersion = "v1", kind = "Secret", name = "%s"}} end'
+    own = tuple(Customization(name, "RayCluster", {Operation.DEPENDENCY: script % name}) for name in "ab")
+
+    answer = karmadactl.ask(Interpreter("RayCluster", own), Question(Operation.DEPENDENCY, CLUSTER))
+
+    assert [one["name"] for one in answer["dependencies"]] == ["a", "b"]
+
+
+def test_the_reference_counts_no_pods_for_a_cluster_that_was_suspended_when_idle(karmadactl):
+    (reference,) = (
+        source.interpreter
+        for source in interpreters.resolve(Settings())
+        if (source.subject.name, source.kind) == ("reference", "RayCluster")
+    )
+    cluster = our_cases("raycluster/pods")[0].resource
+    idle = cluster | {"spec": cluster["spec"] | {"idleSuspend": True}}
+    assert karmadactl.ask(reference, Question(Operation.REPLICA, idle)) == {"replica": 0, "requires": None}

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ import yaml
 from raygate.environment.run import Run
 from raygate.environment.stage import Stage
 from raygate.host import locks
+from raygate.host.threads import side_by_side
 from raygate.interpreters.customizations import Customization
 from raygate.kube.client import Kube
 from raygate.kube.objects import Object, manifest
@@ -53,7 +53,7 @@ def federated(run: Run, customizations: Sequence[Customization], *, components: 
     """Customizations of one kind conflict, so one block runs at a time. `components` is the gate."""
     with locks.locked(run.home.path / "federation.lock"), ExitStack() as held:
         karmada = Karmada(run.site(MEMBERS[0]))
-        _start_side_by_side(run, karmada)
+        _start_members(run, karmada)
         needs = {Need.CLUSTER, Need.OPERATOR}
         stages = [held.enter_context(Stage(run, "federation", needs, name).opened()) for name in MEMBERS]
         api = held.enter_context(karmada.connected([stage.site for stage in stages]))
@@ -78,15 +78,14 @@ def federated(run: Run, customizations: Sequence[Customization], *, components: 
                 stage.site.check_alive()
 
 
-def _start_side_by_side(run: Run, karmada: Karmada) -> None:
+def _start_members(run: Run, karmada: Karmada) -> None:
     def start(name: str) -> None:
         site = run.started_site(name)
         if site is karmada.site:
             karmada.install()
         Operator(site).install()
 
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(start, MEMBERS))
+    side_by_side(start, MEMBERS)
 
 
 def _clear(api: Kube, namespace: str) -> None:

@@ -93,8 +93,9 @@ def _identity(item: Any) -> list[str]:
 def _same(found: Any, expected: Any, where: Where) -> bool:
     if where and (where[-1] in QUANTITY_FIELDS or (len(where) > 1 and where[-2] in _QUANTITY_MAPS)):
         try:
-            # The API server takes a fraction only as text.
-            return not isinstance(found, float) and quantity(found or 0) == quantity(expected or 0)
+            # The API server takes a fraction in a status only as text.
+            refused = isinstance(found, float) and where[-1] in QUANTITY_FIELDS
+            return not refused and quantity(found or 0) == quantity(expected or 0)
         except ValueError:
             return False
     if found is None or expected is None:

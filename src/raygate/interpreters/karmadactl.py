@@ -15,13 +15,14 @@ from raygate.interpreters.customizations import Customization, Interpreter
 from raygate.interpreters.documents import parse_documents
 from raygate.interpreters.operations import Operation, Question
 from raygate.verdicts import journal
-from raygate.verdicts.errors import Broken, Violation
+from raygate.verdicts.errors import BadInput, Broken, Violation
 
 Answer = dict[str, Any]
 """What a script returned, by `karmadactl`'s labels."""
 
 # Karmada itself stops a script after one second.
 _TIMEOUT_SECONDS = 60
+_UNREADABLE_INPUT = re.compile(r"^error: fail to get ((?:desired|observed|status) .*)", re.MULTILINE)
 _FIRST_RESULT = re.compile(r"---\n# \[1/\d+\] \w+:\n")
 
 
@@ -136,6 +137,8 @@ def _answer(operation: Operation, finished: subprocess.CompletedProcess[str]) ->
     if failed:
         cause, _, trace = message.strip().partition("\n")
         raise Violation("script-failed", f"{operation} failed: {cause}", detail=trace)
+    if unreadable := _UNREADABLE_INPUT.search(finished.stderr):
+        raise BadInput(f"karmadactl cannot read the case's {unreadable[1]}")
     # Whatever the script prints comes first.
     starts = [match.start() for match in _FIRST_RESULT.finditer(finished.stdout)]
     if finished.returncode or not starts:

@@ -59,7 +59,8 @@ def _defined(customizations: tuple[Customization, ...]) -> set[Operation]:
 
 
 def _bundled_with(release: str, kind: str) -> set[Operation]:
-    return {Operation(name) for name in pinned("karmada")[release]["operations"][kind]}
+    names = pinned("karmada")[release]["operations"][kind]
+    return {operation for operation in Operation if operation in names}
 
 
 @cache
@@ -96,8 +97,9 @@ def _of_file(path: Path, name: str, host: karmada.KarmadaSource) -> list[Interpr
             f"declarative-configuration-{kind.lower()}": (karmada.NAME, host.subject.baseline),
             _reference()[kind][0].name: (REFERENCE, None),
         }
-        descent = next((ancestors[one.name] for one in customizations if one.name in ancestors), (None, None))
-        subject = Subject("interpreter", name, "", file_digest(path), False, *descent, str(path))
+        known = [ancestors[one.name] for one in customizations if one.name in ancestors]
+        ancestor, baseline = known[0] if known else (None, None)
+        subject = Subject("interpreter", name, "", file_digest(path), False, ancestor, baseline, str(path))
         sources.append(InterpreterSource(subject, kind, host, customizations))
     return sources
 
