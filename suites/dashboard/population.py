@@ -29,6 +29,9 @@ _OTHER_METRICS = r"""
 while read -r line && [[ $line != $'\r' ]]; do :; done
 printf 'HTTP/1.0 200 OK\r\nContent-Type: text/plain\r\n\r\n'
 echo 'controller_runtime_active_workers{controller="certificates"} 0'
+# These would add to the operator's own in a graph that did not choose its pod.
+echo 'workqueue_depth{controller="raycluster"} 5'
+echo 'controller_runtime_reconcile_total{controller="raycluster",result="success"}' "$EPOCHSECONDS"
 """
 
 
@@ -51,7 +54,9 @@ def _clusters(here, there):
     paused, deleted = here.create_cluster(PAUSED), here.create_cluster("deleted")
     starting = headed(here, STARTING, here.template(ready=False), builders.worker_group(here.template(), 1))
     fixed_name = headed(here, FIXED_NAME, here.template(ready=False) | {"metadata": {"name": BYSTANDER}})
-    unscheduled = headed(there, "unscheduled", stand_ins.unschedulable(there.stand_in_image))
+    nowhere = stand_ins.unschedulable(there.stand_in_image)
+    short_of_workers = headed(there, "short-of-workers", there.template(), builders.worker_group(nowhere, 1))
+    unscheduled = headed(there, "unscheduled", nowhere)
     refused = there.template()
     refused["spec"]["serviceAccountName"] = "absent"
     headless = headed(there, "headless", refused)
@@ -77,6 +82,7 @@ def _clusters(here, there):
     yield
 
     paused.wait_for_condition("RayClusterSuspended")
+    short_of_workers.wait_for_condition("HeadPodReady")
     fixed_name.wait_for_pods(1, ready=False)
     starting.wait_for_pods(2, ready=False)
     for cluster in (slow, unscheduled, headless):

@@ -80,9 +80,9 @@
 - name: pie-counts-statuses-not-jobs
   find: 'count by (deployment_status) (max by (namespace, name, deployment_status)'
   replace: 'count by (deployment_status) (max by (name, deployment_status)'
-- name: pie-legend-of-the-wrong-label
+- name: pie-legend-lacks-the-status
   find: '"{{deployment_status}}"'
-  replace: '"{{status}}"'
+  replace: '"jobs"'
 - name: rate-is-an-increase
   find: '(rate(controller_runtime_reconcile_total'
   replace: '(increase(controller_runtime_reconcile_total'
@@ -104,6 +104,9 @@
 - name: queue-depth-counts-queues
   find: 'sum by (controller) (workqueue_depth'
   replace: 'count by (controller) (workqueue_depth'
+- name: queue-depth-of-every-operator
+  find: 'workqueue_depth{namespace=~\"$ControllerNamespace\", pod=~\"$ControllerPod\", '
+  replace: 'workqueue_depth{'
 - name: all-matches-nothing
   find: '"allValue": ".*"'
   replace: '"allValue": "All"'

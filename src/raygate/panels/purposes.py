@@ -118,8 +118,9 @@ def purpose_of(panel: Panel) -> Purpose | None:
 def _sums_objects_up(queries: str) -> bool:
     """Whether some aggregation leaves no row for each object, by grouping without its name."""
     bare = STRING_OR_COMMENT.sub("", queries)
-    aggregations = re.findall(r"\b(?:sum|count|avg)\s*(?:\(|by\b|without\b)", bare)
-    groupings = re.findall(r"\bby\s*\(([^)]*)\)", bare)
-    return bool(aggregations) and (
-        len(groupings) < len(aggregations) or any(not re.search(r"\bname\b", labels) for labels in groupings)
-    )
+    aggregations = re.findall(r"\b(?:sum|count|avg|min|max|group)\s*(?:\(|by\b|without\b)", bare)
+    groupings = re.findall(r"\b(by|without)\s*\(([^)]*)\)", bare)
+    keeping_names = [
+        how for how, labels in groupings if bool(re.search(r"\bname\b", labels)) == (how == "by")
+    ]
+    return len(keeping_names) < len(aggregations)
