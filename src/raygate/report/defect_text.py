@@ -4,8 +4,10 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from raygate.dashboards.model import Panel
 from raygate.dashboards.results import PanelResult, Status, View
 from raygate.dashboards.text import panel_lines
+from raygate.dashboards.transformations.step import DroppedRow
 from raygate.report import overview
 from raygate.report.model import Result
 from raygate.report.text import observed_text
@@ -64,5 +66,8 @@ def _panel(shown: dict[str, Any]) -> PanelResult:
     columns, rows = shown["columns"], shown["rows"]
     words = {(one["row"], one["column"]): one["text"] for one in shown["mapped"]}
     view = View(columns, ["string"] * len(columns), shown["units"], rows, words)
-    place = [shown[name] for name in ("id", "title", "type", "row", "repeat")]
-    return PanelResult(*place, status=Status(shown["status"]), reason=shown["reason"], view=view)
+    source = Panel(id=shown["id"], type=shown["type"])
+    panel = PanelResult(source, shown["title"], shown["row"], shown["repeat"], Status(shown["status"]))
+    panel.reason, panel.view = shown["reason"], view
+    panel.dropped = [DroppedRow(**row) for row in shown["dropped"]]
+    return panel
