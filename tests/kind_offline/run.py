@@ -19,6 +19,7 @@ from pathlib import Path
 
 import parts
 
+import raygate.cli.run
 from raygate.host.processes import tethered
 from raygate.locations import state_dir
 from raygate.settings import Settings
@@ -31,6 +32,7 @@ CGROUPS = Path("/sys/fs/cgroup")
 # A cgroup competes for the CPU as one process would, and ours holds whole clusters.
 CPU_SHARES = 8 * 1024
 RAYGATE = [sys.executable, "-m", "raygate"]
+ON_KIND = ["--backend=kind", "--grafana=none"]
 UNSHARE = [
     "unshare",
     "--net",
@@ -107,13 +109,20 @@ def run_beside_engine(command, settings, scratch):
             return process.wait()
 
 
+def prepare(arguments):
+    """There is no network inside, so all that the run needs must be in the cache first."""
+    filters = [f"-{flag}={given}" for flag in "km" if (given := getattr(arguments, flag))]
+    options = Settings.parsed(arguments).arguments()
+    return subprocess.call([*RAYGATE, "prepare", *arguments.suites, *filters, *ON_KIND, *options])
+
+
 def main(words):
     if reason := obstacle():
         raise Broken(reason)
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    Settings.declare(parser.add_argument)
-    parser.add_argument("--inside", nargs=argparse.REMAINDER)
-    known, _ = parser.parse_known_args(words)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    raygate.cli.run.declare(parser)
+    parser.add_argument("--inside", nargs=argparse.REMAINDER, help="a command in place of `raygate run`")
+    arguments = parser.parse_args(words)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     state_dir().mkdir(parents=True, exist_ok=True)
@@ -125,11 +134,10 @@ def main(words):
         os.environ["DOCKER_CONFIG"] = scratch
         os.environ["KIND_EXPERIMENTAL_PROVIDER"] = "docker"
         tools.program("kind")
-        options = ["--backend=kind", "--grafana=none", *words]
-        # There is no network inside, so all that the run needs must be in the cache first.
-        if not known.inside and (status := subprocess.call([*RAYGATE, "prepare", *options])):
+        if not arguments.inside and (status := prepare(arguments)):
             return status
-        return run_beside_engine(known.inside or [*RAYGATE, "run", *options], Settings.parsed(known), scratch)
+        command = arguments.inside or [*RAYGATE, "run", *ON_KIND, *words]
+        return run_beside_engine(command, Settings.parsed(arguments), scratch)
 
 
 if __name__ == "__main__":
