@@ -23,16 +23,28 @@ HONOR_LABELS = (
 class Gap:
     cause: str
     cure: str
+    certain: bool = True
+    """Otherwise all looks right, and the target may yet come."""
 
 
 def undiscovered(kube: Kube, pod: Object, servers_in: str | None = None) -> Violation:
     """For an operator's pod that is no target. Only gets and lists."""
-    try:
-        gap = _gap(kube, pod, servers_in)
-    except Refused as refusal:
-        gap = Gap(f"the cause cannot be read: {refusal.reason}", "Allow that request, and run this again.")
+    gap = _first_gap(kube, pod, servers_in)
     summary = f"Prometheus has no target for the operator: {gap.cause}"
     return Violation("target-not-discovered", summary, detail=f"Cure: {gap.cure}")
+
+
+def has_plain_gap(kube: Kube, pod: Object, servers_in: str | None = None) -> bool:
+    """Whether a link is broken, so that no target can come however long one waits."""
+    return _first_gap(kube, pod, servers_in).certain
+
+
+def _first_gap(kube: Kube, pod: Object, servers_in: str | None) -> Gap:
+    try:
+        return _gap(kube, pod, servers_in)
+    except Refused as refusal:
+        cause = f"the cause cannot be read: {refusal.reason}"
+        return Gap(cause, "Allow that request, and run this again.", certain=False)
 
 
 def exported_namespace(operator_namespace: str, example: str) -> Violation:
@@ -134,4 +146,5 @@ def _between(kube: Kube, server: Object, monitor: Object, service: Object, pod: 
         f"{describe(server)} selects {describe(monitor)}, yet has no target from it",
         f"Look for a rejection in the Prometheus Operator's log, for relabelling that drops {name_of(pod)}, "
         f"and for Prometheus's right to list endpoints in {pod['metadata']['namespace']}.",
+        certain=False,
     )

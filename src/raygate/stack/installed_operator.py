@@ -1,5 +1,6 @@
 """Finding the operator that an existing cluster already runs."""
 
+import re
 from dataclasses import replace
 
 from raygate.clusters.cluster import ENVIRONMENT_LABEL
@@ -10,15 +11,24 @@ from raygate.supply import kuberay
 from raygate.supply.kuberay import OperatorSource
 from raygate.verdicts.errors import BadInput
 
-# Both the Helm chart and the kustomize manifests set it.
-SELECTOR = "app.kubernetes.io/component=kuberay-operator"
+# The chart puts these on the pods only, and lets values override them.
+_SIGNS = ("app.kubernetes.io/component", "app.kubernetes.io/name")
+
+
+def operators(kube: Kube, labels: str | None = None) -> list[Object]:
+    """Their Deployments, in all namespaces."""
+
+    def is_operator(deployment: Object) -> bool:
+        of_pods = deployment["spec"]["template"]["metadata"].get("labels", {})
+        return "kuberay-operator" in [*map(of_pods.get, _SIGNS), _container(deployment)["name"]]
+
+    return list(filter(is_operator, kube.list("Deployment", labels=labels)))
 
 
 def operator_source(settings: Settings, environment_id: str | None) -> OperatorSource:
     """The operator under test. One that the given environment installed is ours to replace."""
     kube = Kube(settings.existing_cluster) if settings.existing_cluster else None
-    selector = f"{SELECTOR},{ENVIRONMENT_LABEL}!={environment_id or 'none'}"
-    found = kube.list("Deployment", labels=selector) if kube else []
+    found = operators(kube, f"{ENVIRONMENT_LABEL}!={environment_id or 'none'}") if kube else []
     if not found:
         return kuberay.resolve(settings.kuberay, settings.baseline)
     deployment = found[0]
@@ -27,7 +37,11 @@ def operator_source(settings: Settings, environment_id: str | None) -> OperatorS
             f"the cluster already runs KubeRay ({describe(deployment)}), and two operators would fight. "
             "Leave out --kuberay and --chart to test that one"
         )
-    source = kuberay.of_image(_container(deployment)["image"], settings.baseline)
+    return source_of(deployment, settings.baseline)
+
+
+def source_of(deployment: Object, baseline: str | None) -> OperatorSource:
+    source = kuberay.of_image(_container(deployment)["image"], baseline)
     return replace(source, installed=(deployment["metadata"]["namespace"], name_of(deployment)))
 
 
@@ -38,6 +52,12 @@ def has_metrics_off(deployment: Object) -> bool:
     return not any(
         word in ("enable-metrics", "enable-metrics=true") or word.startswith("config") for word in words
     )
+
+
+def watched_namespaces(deployment: Object) -> list[str]:
+    """Empty if it watches all."""
+    found = re.search(r"-watch-namespace[= ](\S*)", " ".join(_container(deployment).get("args", [])))
+    return list(filter(None, found[1].split(","))) if found else []
 
 
 def _container(deployment: Object) -> Object:

@@ -26,6 +26,7 @@ SCRAPE_LABEL = "raygate.io/scrape"
 """A pod with this label set to "true" is scraped too, on its port named `http`."""
 
 _DISCOVERED = Deadline("Prometheus to find the operator", 20)
+_MARKED_STALE = Deadline("old targets to be marked stale", 4)
 
 
 def prepare(site: Site) -> None:
@@ -136,10 +137,26 @@ class Monitoring:
                     raise discovery.undiscovered(self.site.kube, pod, self.namespace)
                 discovery.require_target_labels(targets[name_of(pod)]["labels"], pod)
 
+        def give_up() -> None:
+            if discovery.has_plain_gap(self.site.kube, self._operator.pods()[0], self.namespace):
+                discovered()
+
+        def only_live_targets() -> None:
+            live = [one["labels"] | {"__name__": "up"} for one in self.prometheus.targets()]
+            if any(one.labels not in live for one in self.prometheus.query("up")):
+                raise NotYet("a target that is gone still has current samples")
+
         def load() -> None:
             self._monitor_chartless_operator()
             self._managed.load_monitors()
-            wait_for(discovered, _DISCOVERED)
+            wait_for(discovered, _DISCOVERED, give_up)
+            try:
+                wait_for(only_live_targets, _MARKED_STALE)
+            except Broken:
+                # The samples of a monitor that was removed would pass for current for five minutes.
+                self._managed.delete_pods()
+                self._managed.wait_until_ready(lambda _: self.now())
+                wait_for(discovered, _DISCOVERED)
 
         if self.by_operator:
             self.site.ensure("monitors-loaded", None, load, each_run=True)

@@ -1,0 +1,1 @@
+"""`raygate check`: a live cluster compared with its monitoring, by gets and lists alone."""

@@ -1,0 +1,6 @@
+metrics:
+  enabled: true
+  serviceMonitor:
+    enabled: false
+    honorLabels: true
+    additionalLabels: {}
