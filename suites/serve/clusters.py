@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
+from raygate.kube.objects import name_of
 from raygate.ray import builders, serve_service
 from raygate.ray.resources import RayResources
 from raygate.verdicts.deadlines import ENDPOINTS_UPDATED, PODS_READY, RECONCILED
@@ -67,6 +68,30 @@ class Clusters:
         owner = cluster.get()
         return wait_for(lambda: serve_service.require_service(owner, self.objects(["Service"])), RECONCILED)
 
+    def head_and_worker(self):
+        """Waits for the namespace's only two pods."""
+        __tracebackhide__ = True
+
+        def both():
+            pods = sorted(self.objects(["Pod"]), key=lambda pod: "-worker-" in name_of(pod))
+            require_equal(len(pods), 2, "pods-wrong", "the cluster does not get a head and a worker")
+            return pods
+
+        return wait_for(both, RECONCILED)
+
+    def wait_for_warning(self, one):
+        __tracebackhide__ = True
+
+        def warned():
+            if not self.warnings(one):
+                raise Violation("warning-missing", f"{one} gets no Warning event")
+
+        wait_for(warned, RECONCILED)
+
+    def warnings(self, one):
+        about = f"involvedObject.name={one.name},type=Warning"
+        return [event["message"] for event in self.ray.kube.list("Event", one.namespace, fields=about)]
+
     def wait_until_reconciled(self, cluster):
         """Status is written last, so the operator has by then done all that it will for this spec."""
         __tracebackhide__ = True
@@ -85,10 +110,10 @@ class Clusters:
         __tracebackhide__ = True
         self.wait_until_reconciled(cluster)
         found = [
-            one["metadata"]["name"]
+            name_of(one)
             for one in self.objects(["Service"])
             if one["spec"].get("selector", {}).get(serve_service.CLUSTER_LABEL) == cluster.name
-            and one["metadata"]["name"] != f"{cluster.name}-head-svc"
+            and name_of(one) != f"{cluster.name}-head-svc"
         ]
         require_equal(found, [], "service-unexpected", f"{cluster} has a serve Service, though {because}")
 

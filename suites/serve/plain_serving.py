@@ -5,7 +5,7 @@ from raygate.plugin.stories import story
 from raygate.stack import real_ray
 from raygate.verdicts import journal
 from raygate.verdicts.deadlines import RAY_READY
-from raygate.verdicts.errors import Broken, require_equal
+from raygate.verdicts.errors import Broken, Violation, require_equal
 from raygate.verdicts.requirements import Need
 from raygate.verdicts.waiting import NotYet, wait_for
 from suites.serve.clusters import held
@@ -23,10 +23,10 @@ def plain_serving(stage):
         first_worker = scene.held_pods(1)
 
         _deploy(cluster, replicas=1)
-        scene.reach("the head serves", cluster, _ready(1), _through("head"), RAY_READY)
+        scene.reach("the head serves", cluster, _ready(1), through_the_head, RAY_READY)
 
         scene.release(first_worker)
-        scene.reach("a worker has no proxy", cluster, _ready(2), _through_the_head_or_refused, RAY_READY)
+        scene.reach("a worker has no proxy", cluster, _ready(2), through_the_head_or_refused, RAY_READY)
 
         _deploy(cluster, replicas=2)
         scene.reach("all serve", cluster, _ready(2), through_all)
@@ -34,7 +34,7 @@ def plain_serving(stage):
         scene.kube.delete("Pod", name_of(first_worker[0]), cluster.namespace)
         journal.note(f"pod {name_of(first_worker[0])} deleted")
         successor = scene.held_pods(1)
-        scene.reach("the worker is gone", cluster, _ready(1), _through("head"))
+        scene.reach("the worker is gone", cluster, _ready(1), through_the_head)
         scene.release(successor)
         scene.reach("the worker is replaced", cluster, _ready(2), through_all, RAY_READY)
     return scene.record
@@ -46,15 +46,16 @@ def through_all(sight):
     sight.require_replicas_in(sight.pods())
 
 
-def _through(node_type):
-    return lambda sight: sight.require_answers_through(sight.pods(node_type))
+def through_the_head(sight):
+    __tracebackhide__ = True
+    sight.require_answers_through(sight.pods("head"))
 
 
-def _through_the_head_or_refused(sight):
+def through_the_head_or_refused(sight):
+    __tracebackhide__ = True
     sight.require_answers_through(sight.pods("head"), refusals_allowed=True)
-    if len(sight.ready_endpoints) > 1:
-        is_reached = any(reply.is_refusal for reply in sight.replies)
-        require_equal(is_reached, True, "answers-wrong", "no request goes to the worker, a ready endpoint")
+    if not any(reply.is_refusal for reply in sight.replies):
+        raise Violation("answers-wrong", "no request goes to the worker, though it is a ready endpoint")
 
 
 def _ready(count):

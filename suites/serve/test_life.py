@@ -74,7 +74,7 @@ def test_someone_elses_service_is_left_alone(clusters, ray, kube):
 
 @requirement("SERVE-033")
 @pytest.mark.parametrize("when", ["at-creation", "later"])
-def test_a_missing_serve_port_does_not_silently_stop_the_cluster(clusters, ray, kube, when):
+def test_a_missing_serve_port_does_not_silently_stop_the_cluster(clusters, ray, when):
     """An annotated cluster whose head has ports, but none named `serve`, gets its pods or is told why."""
     spec = clusters.held_spec(with_ports(ray.template(), gcs_server=6379, dashboard=8265))
     unannotated = ray.create_cluster("running", spec)
@@ -91,9 +91,9 @@ def test_a_missing_serve_port_does_not_silently_stop_the_cluster(clusters, ray, 
     clusters.wait_until_reconciled(cluster)
 
     def has_pods_or_a_reason():
-        events = kube.list("Event", ray.namespace, fields=f"involvedObject.name={cluster.name},type=Warning")
         status = cluster.status()
-        said = [status.get("reason", ""), *(one.get("message", "") for one in events + status["conditions"])]
+        said = [status.get("reason", ""), *(one["message"] for one in status["conditions"])]
+        said += clusters.warnings(cluster)
         if len(cluster.pods()) != wanted and not any("serve" in text.lower() for text in said):
             raise Violation(
                 "stopped-silently",

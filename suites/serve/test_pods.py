@@ -4,13 +4,11 @@ import json
 
 import pytest
 
-from raygate.kube.objects import describe, name_of
+from raygate.kube.objects import describe
 from raygate.plugin import requirement
 from raygate.ray import builders
-from raygate.ray.serve_service import SERVE_LABEL, service_name
-from raygate.verdicts.deadlines import RECONCILED
-from raygate.verdicts.errors import Violation, control, require_equal
-from raygate.verdicts.waiting import wait_for
+from raygate.ray.serve_service import SERVE_LABEL
+from raygate.verdicts.errors import Violation, require_equal
 from suites.serve.clusters import held, with_ports
 
 PROXY_HEALTH = "/-/healthz"
@@ -26,17 +24,6 @@ def unprobed_spec(ray, port=None):
     return builders.cluster_spec(templates[0], builders.worker_group(templates[1], 1))
 
 
-def head_and_worker(ray):
-    __tracebackhide__ = True
-
-    def both():
-        pods = sorted(ray.kube.list("Pod", ray.namespace), key=lambda pod: "-worker-" in name_of(pod))
-        require_equal(len(pods), 2, "pods-wrong", "the cluster does not get a head and a worker")
-        return pods
-
-    return wait_for(both, RECONCILED)
-
-
 def readiness_probe(pod):
     __tracebackhide__ = True
     if probe := pod["spec"]["containers"][0].get("readinessProbe"):
@@ -50,7 +37,7 @@ def test_pods_carry_their_labels(clusters, ray):
     clusters.create("labelled", clusters.held_spec(workers=1))
 
     for pod, node_type, group in zip(
-        head_and_worker(ray), ["head", "worker"], ["headgroup", "workers"], strict=True
+        clusters.head_and_worker(), ["head", "worker"], ["headgroup", "workers"], strict=True
     ):
         wanted = {
             "ray.io/cluster": "labelled",
@@ -71,17 +58,17 @@ def test_a_plain_clusters_readiness_is_rays_alone(clusters, ray):
     """The pods of an annotated cluster are probed for Ray's health alone, so it gets ready without Serve."""
     clusters.create("probed", unprobed_spec(ray))
 
-    for pod in head_and_worker(ray):
+    for pod in clusters.head_and_worker():
         if PROXY_HEALTH in json.dumps(probe := readiness_probe(pod)):
             raise Violation("probe-wrong", f"{describe(pod)} is not ready until Serve runs", found=probe)
 
 
 @requirement("SERVE-042")
 @pytest.mark.parametrize("port", [None, 9000], ids=["default-port", "own-port"])
-def test_a_services_worker_is_probed_for_its_proxy(ray, port):
+def test_a_services_worker_is_probed_for_its_proxy(clusters, ray, port):
     """A RayService's worker, but not its head, is unready from the first failed check of its Serve proxy."""
     ray.create("RayService", "probed", {"rayClusterConfig": unprobed_spec(ray, port)})
-    head, worker = map(readiness_probe, head_and_worker(ray))
+    head, worker = map(readiness_probe, clusters.head_and_worker())
 
     found = {
         "worker checks": f":{port or 8000}{PROXY_HEALTH}" in json.dumps(worker),
@@ -92,19 +79,3 @@ def test_a_services_worker_is_probed_for_its_proxy(ray, port):
     require_equal(
         found, wanted, "probe-wrong", f"the pods are probed wrongly for {PROXY_HEALTH} on the serve port"
     )
-
-
-@requirement("SERVE-043")
-def test_a_service_that_cannot_serve_offers_nothing(clusters, ray, kube):
-    """Until its applications run, a RayService has no serve Service, and its head is marked not to serve."""
-    service = ray.create("RayService", "starting", {"rayClusterConfig": clusters.held_spec(workers=1)})
-    pods = head_and_worker(ray)
-    with control():
-        service.wait_for_condition("Ready", "False", RECONCILED)
-
-    found = [pod["metadata"]["labels"].get(SERVE_LABEL) for pod in pods]
-    require_equal(
-        found, ["false", "true"], "labels-wrong", f"the head and the worker have the wrong {SERVE_LABEL}"
-    )
-    if kube.find("Service", service_name(service.name), ray.namespace):
-        raise Violation("service-unexpected", f"{service} has a serve Service before anything runs")

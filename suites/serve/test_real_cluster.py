@@ -2,9 +2,8 @@
 
 from raygate.kube.objects import name_of
 from raygate.plugin import requirement
-from raygate.verdicts import journal
 from raygate.verdicts.errors import require_equal
-from suites.serve.plain_serving import through_all
+from suites.serve.plain_serving import through_all, through_the_head, through_the_head_or_refused
 
 
 @requirement("SERVE-060")
@@ -16,8 +15,7 @@ def test_head_and_worker_both_answer(plain_serving):
 @requirement("SERVE-061")
 def test_answers_go_on_when_a_worker_is_replaced(plain_serving):
     """While a worker is being replaced the head answers every request, and then the new one answers too."""
-    meanwhile = plain_serving["the worker is gone"]
-    meanwhile.require_answers_through(meanwhile.pods("head"))
+    through_the_head(plain_serving["the worker is gone"])
 
     before, after = plain_serving["all serve"], plain_serving["the worker is replaced"]
     through_all(after)
@@ -28,10 +26,5 @@ def test_answers_go_on_when_a_worker_is_replaced(plain_serving):
 @requirement("SERVE-062")
 def test_an_endpoint_without_a_proxy_refuses(plain_serving):
     """A worker with no Serve proxy is an endpoint that refuses connections, until it gets a replica."""
-    idle = plain_serving["a worker has no proxy"]
-    refused = [reply for reply in idle.replies if reply.is_refusal]
-    journal.observe("a worker with no Serve proxy", "refuses connections" if refused else "gets no requests")
-
-    idle.require_answers_through(idle.pods("head"), refusals_allowed=True)
-    require_equal(bool(refused), True, "answers-wrong", "no request goes to the worker, a ready endpoint")
+    through_the_head_or_refused(plain_serving["a worker has no proxy"])
     through_all(plain_serving["all serve"])

@@ -27,15 +27,11 @@ def test_the_name_is_never_cut(clusters):
 
 @requirement("SERVE-021")
 @pytest.mark.parametrize("name", ["x" * (LONGEST_NAME + 1), "1st", "a.b"], ids=["long", "digit", "dot"])
-def test_an_impossible_name_is_refused_aloud(clusters, ray, kube, name):
+def test_an_impossible_name_is_refused_aloud(clusters, name):
     """A cluster whose name cannot begin a Service's gets a Warning event, and neither pods nor Services."""
     cluster = clusters.create(name)
 
-    def warned():
-        if not kube.list("Event", ray.namespace, fields=f"involvedObject.name={name},type=Warning"):
-            raise Violation("warning-missing", f"{cluster} gets no Warning event about its name")
-
-    wait_for(warned, RECONCILED)
+    clusters.wait_for_warning(cluster)
 
     made = [name_of(one) for one in clusters.objects(["Service", "Pod"])]
     require_equal(made, [], "half-made", f"{cluster} is refused, yet parts of it are made")
