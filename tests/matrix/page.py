@@ -1,6 +1,7 @@
 """The page that says which release has which defect. Its cells come from runs, not from the entries."""
 
 import math
+import re
 
 from raygate.report import overview
 from raygate.report.markdown import code, table
@@ -94,8 +95,13 @@ def _upstream(entries):
     return ", ".join(f"[{link.rstrip('/').rpartition('/')[2]}]({link})" for link in links) or "None found"
 
 
+def _prose(summary):
+    """Code spans stay. Outside them, `<name>` and `*` are text."""
+    return re.sub(r"(`[^`]*`)|[<*]", lambda found: found[1] or f"\\{found[0]}", " ".join(summary.split()))
+
+
 def _description(name, entries, reports):
-    summaries = dict.fromkeys(" ".join(entry.summary.split()).replace("<", "\\<") for entry in entries)
+    summaries = dict.fromkeys(_prose(entry.summary) for entry in entries)
     requirements = sorted({one for entry in entries for one in entry.requirement})
     facts = [f"- Requirements: {', '.join(requirements)}"]
     shown = [result for report in reports.values() for result in _showing(entries, report.results)[:1]]

@@ -4,6 +4,7 @@ python -m tests.matrix.run [--out DIR] [--only VERSION] [options of `raygate run
 """
 
 import argparse
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -64,7 +65,7 @@ def main():
 def run(release, earlier, out, options):
     upgrade = [f"--upgrade-from={earlier}"] if earlier else []
     words = ["run", *options, f"--kuberay={release}", *upgrade, f"--out={out}"]
-    print(f"\nraygate {' '.join(words)}", flush=True)
+    print(f"\nraygate {shlex.join(words)}", flush=True)
     status = subprocess.run([sys.executable, "-m", "raygate", *words]).returncode
     if status in (ExitStatus.INTERRUPTED, ExitStatus.BAD_INPUT, ExitStatus.NOTHING_SELECTED):
         sys.exit(status)

@@ -5,7 +5,12 @@ from raygate.verdicts.subjects import Subject
 from .page import defects_page, never_seen
 
 LEAK = KnownDefect(
-    name="leak", requirement="MET-001", code="left", kind="operator", subject="kuberay", summary="It leaks."
+    name="leak",
+    requirement="MET-001",
+    code="left",
+    kind="operator",
+    subject="kuberay",
+    summary="`<a>` leaks <b>.",
 )
 SUM = KnownDefect(
     name="sum",
@@ -36,6 +41,7 @@ def test_a_cell_says_what_the_run_showed_whatever_the_entry_claims():
     reports = {"v1": run(LEAK, "known-defect"), "v2": run(LEAK, "passed"), "v3": run(LEAK, "not-run")}
     lines = defects_page([LEAK], reports).splitlines()
     assert "| [leak](#leak) | **yes** | no | ? | None found |" in lines
+    assert "`<a>` leaks \\<b>." in lines
     assert "- Found: `3 series`" in lines
 
 

@@ -171,7 +171,7 @@ def test_the_page_fits_a_phone(browser, url):
 
 
 def test_text_stays_text(browser, written, report, result):
-    text = "\"'></pre></script><x-injected onclick=a>{{ 7 * 7 }}"
+    text = "\"'></pre></script><x-injected onclick=a>`<x-injected>`{{ 7 * 7 }}"
     fields = [
         "suite",
         "subject",

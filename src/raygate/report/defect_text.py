@@ -58,7 +58,8 @@ def _outcome_lines(result: Result) -> Iterator[str]:
     ]
     # A test that waits looks at a panel many times, and judges the last.
     last_views = {(panel.get("id"), str(panel.get("variables"))): panel for panel in result.panels}
-    body += ["\n".join(panel_lines(_panel(panel))) for panel in last_views.values()]
+    views = [list(panel_lines(_panel(panel))) for panel in last_views.values()]
+    body += ["\n".join(lines) for lines in views if lines[0] not in result.detail]
     yield textwrap.indent("\n\n".join(part.strip("\n") for part in body if part), "  ")
 
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from raygate.report import overview, plots
 from raygate.report.model import Report, Result
@@ -36,7 +37,7 @@ def report_html(report: Report, read_evidence: Callable[[str], str]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"clock": _clock, "cell": _cell, "duration": overview.duration}
+    environment.filters |= {"clock": _clock, "cell": _cell, "prose": _prose, "duration": overview.duration}
     red = overview.red(report)
     numbers = {id(result): number for number, result in enumerate(report.results)}
     # The many results of one story share its timeline, which the page holds once.
@@ -120,6 +121,10 @@ def _excerpts(results: list[Result], read: Callable[[str], str]) -> dict[str, st
 
 def _clock(seconds: float, pattern: str = "%H:%M:%S") -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime(pattern)
+
+
+def _prose(text: str) -> Markup:
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _cell(value: Any) -> str:

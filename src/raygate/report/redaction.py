@@ -8,7 +8,7 @@ import base64
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from raygate.report.model import Report
@@ -74,12 +74,19 @@ def redact(text: str) -> str:
 
 def redact_files(files: Mapping[str, str]) -> dict[str, str]:
     """Also hides, in every file, the values that any of them gave to a Secret or a credential's variable."""
-    values: list[str] = []
-    clean = {name: _redact(text, values) for name, text in files.items()}
+    redacted = {name: _redact_file(text) for name, text in files.items()}
+    clean = {name: text for name, (text, _) in redacted.items()}
+    values = [value for _, found in redacted.values() for value in found]
     for value in sorted({form for seen in values for form in _forms(seen)}, key=len, reverse=True):
         if len(value) >= _SHORTEST_TRACED:
             clean = {name: text.replace(value, HIDDEN) for name, text in clean.items()}
     return clean
+
+
+@lru_cache(maxsize=64)  # The many results of one story each save the same files.
+def _redact_file(text: str) -> tuple[str, list[str]]:
+    values: list[str] = []
+    return _redact(text, values), values
 
 
 def redact_report(report: Report) -> Report:
