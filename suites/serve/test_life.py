@@ -1,5 +1,7 @@
 """What happens to the Service, and to the cluster, when things are deleted, edited or in the way."""
 
+import re
+
 import pytest
 
 from raygate.kube.objects import name_of
@@ -12,6 +14,12 @@ from raygate.verdicts.waiting import wait_for
 from suites.serve.clusters import replicas, with_ports
 
 EVENT_WRITTEN = Deadline("an event of a reconcile that has ended", 2)
+
+
+def _wait_for_head(cluster):
+    __tracebackhide__ = True
+    summary = f"{cluster} gets no head"
+    wait_for(lambda: require_equal(len(cluster.pods()), 1, "pods-wrong", summary), RECONCILED)
 
 
 @requirement("SERVE-030")
@@ -64,9 +72,7 @@ def test_someone_elses_service_is_left_alone(clusters, ray, kube):
     cluster = clusters.create("late")
     clusters.wait_until_reconciled(cluster)
 
-    wait_for(
-        lambda: require_equal(len(cluster.pods()), 1, "pods-wrong", f"{cluster} gets no head"), RECONCILED
-    )
+    _wait_for_head(cluster)
     require_equal(
         clusters.service_now(cluster), foreign, "service-changed", "another's Service is taken over"
     )
@@ -80,7 +86,7 @@ def test_a_missing_serve_port_does_not_silently_stop_the_cluster(clusters, ray, 
     unannotated = ray.create_cluster("running", spec)
     with control():
         clusters.wait_until_reconciled(unannotated)
-        require_equal(len(unannotated.pods()), 1, "pods-wrong", f"{unannotated} gets no head")
+        _wait_for_head(unannotated)
 
     if when == "later":
         cluster, wanted = unannotated, 2
@@ -94,7 +100,11 @@ def test_a_missing_serve_port_does_not_silently_stop_the_cluster(clusters, ray, 
         status = cluster.status()
         said = [status.get("reason", ""), *(one["message"] for one in status["conditions"])]
         said += clusters.warnings(cluster)
-        if len(cluster.pods()) != wanted and not any("serve" in text.lower() for text in said):
+        # Our namespace's name has the word in it too.
+        is_told = any(
+            re.search(r"\bserve\b", text.replace(ray.namespace, ""), re.IGNORECASE) for text in said
+        )
+        if len(cluster.pods()) != wanted and not is_told:
             raise Violation(
                 "stopped-silently",
                 f"{cluster} no longer gets its pods, and nothing says why",

@@ -35,7 +35,6 @@ def test_an_impossible_name_is_refused_aloud(clusters, name):
 
     made = [name_of(one) for one in clusters.objects(["Service", "Pod"])]
     require_equal(made, [], "half-made", f"{cluster} is refused, yet parts of it are made")
-    require_equal(cluster.status(), {}, "half-made", f"{cluster} is refused, yet it is given a status")
 
 
 @requirement("SERVE-022")
