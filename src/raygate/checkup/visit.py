@@ -51,7 +51,7 @@ class Visit:
 
     @property
     def silent_targets(self) -> list[Target]:
-        """The operator's. When a monitor or a job is removed, its last samples pass for current for 5 minutes."""
+        """The operator's. The last samples of a job that was removed pass for current for 5 minutes."""
         return [one for one in self._operator_targets if one.scraped_at < self.fresh_after]
 
     @property

@@ -10,7 +10,8 @@ from raygate.host.files import last_lines
 from raygate.host.processes import CommandFailed, run
 from raygate.kube.client import kind_of
 from raygate.kube.objects import Object, name_of
-from raygate.stack.prometheus_operator import SCRAPE_INTERVAL, selected_labels
+from raygate.stack.discovery import SERVICE_MONITOR
+from raygate.stack.prometheus_operator import RECREATED_LABEL, SCRAPE_INTERVAL, selected_labels
 from raygate.stack.workload import Workload
 from raygate.supply import charts
 from raygate.supply.charts import Chart
@@ -29,17 +30,17 @@ class Release:
 
     def install(self, chart: Chart, image: str, *, metrics: bool, elect: bool) -> None:
         site, name, namespace = self._site, self._workload.name, self._workload.namespace
-        before, after = (site.cluster.folder / f"{which}-values.json" for which in ("default", "fixed"))
-        before.write_text(json.dumps(self._defaults(chart)))
-        after.write_text(json.dumps(self._fixed(chart, image, metrics=metrics, elect=elect)))
-        # Helm splits the argument of --values at commas, unless it is quoted as in CSV.
-        files = [str(path).replace('"', '""') for path in (before, *chart.values_files, after)]
-        values = [f'--values="{file}"' for file in files]
+        fixed = self._fixed(chart, image, metrics=metrics, elect=elect)
+        values = []
+        for number, text in enumerate([json.dumps(self._defaults(chart)), *chart.values, json.dumps(fixed)]):
+            (site.cluster.folder / f"values-{number}.yaml").write_text(text)
+            values.append(f"--values=values-{number}.yaml")
+        site.kube.delete(SERVICE_MONITOR, None, namespace, RECREATED_LABEL)
         # A Helm that was killed leaves a record that would block every later one.
         site.kube.delete("Secret", None, namespace, "owner=helm,status in (pending-install,pending-upgrade)")
         options = ["--install", "--skip-crds", "--force-conflicts", "--history-max=2", "--output=json"]
         try:
-            answer = self._helm("upgrade", name, str(chart.folder), *options, *values)
+            answer = self._helm("upgrade", name, str(chart.folder.absolute()), *options, *values)
         except CommandFailed as failure:
             if not failure.output or any(sign in failure.output for sign in _NOT_THE_CHART):
                 raise
@@ -107,4 +108,10 @@ class Release:
         unset = ("APISERVER", "CONTEXT", "TOKEN", "CAFILE", "ASUSER", "ASGROUPS")
         own |= {f"HELM_KUBE{name}": "" for name in unset} | {"HELM_DRIVER": "secret", "HELM_PLUGINS": ""}
         own["KUBECACHEDIR"] = str(cluster.folder / "kubectl")
-        return run([charts.helm(), *words, *access], doing=f"helm {words[0]}", env=own, timeout=300)
+        return run(
+            [charts.helm(), *words, *access],
+            doing=f"helm {words[0]}",
+            cwd=cluster.folder,
+            env=own,
+            timeout=300,
+        )

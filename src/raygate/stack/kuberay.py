@@ -1,6 +1,9 @@
 """The KubeRay operator in a cluster."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+
+import requests
 
 from raygate.clusters.cluster import ENVIRONMENT_LABEL
 from raygate.kube.objects import Object, manifest, name_of
@@ -13,9 +16,11 @@ from raygate.stack.workload import Workload
 from raygate.supply import charts, kuberay
 from raygate.supply.charts import Chart
 from raygate.supply.kuberay import OperatorSource
+from raygate.verdicts.errors import Broken
 from raygate.verdicts.journal import note
 
 METRICS_PORT = 8080
+_PROBE_SECONDS = 3
 _OWN_PART = {"raygate.io/part": "operator"}
 _OWN_KINDS = ("Service", "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
 
@@ -81,8 +86,9 @@ class Operator:
         self.site.ensure("operator", wanted, apply, each_run=True)
 
     def wait_until_ready(self) -> None:
+        answers = self.scrape if self.subject.pinned and not self.chart else self._answers
         self.site.ensure(
-            "operator-ready", None, lambda: self.workload.wait_until_ready(self.scrape), each_run=True
+            "operator-ready", None, lambda: self.workload.wait_until_ready(answers), each_run=True
         )
         # An operator that was there before us may have restarted long ago.
         if not self.site.operator_source.installed:
@@ -108,8 +114,22 @@ class Operator:
 
     def scrape(self, pod: Object | None = None) -> str:
         """A pod's `/metrics` page, read directly."""
-        path = self.site.kube.proxy_path("Pod", name_of(pod or self.pods()[0]), self.namespace, METRICS_PORT)
-        return self.site.kube.connection.request("GET", f"{path}/metrics").decode(errors="replace")
+        page = self.site.kube.connection.request("GET", self._metrics_path(pod or self.pods()[0]))
+        return page.decode(errors="replace")
+
+    def _metrics_path(self, pod: Object) -> str:
+        return f"{self.site.kube.proxy_path('Pod', name_of(pod), self.namespace, METRICS_PORT)}/metrics"
+
+    def _answers(self, pod: Object) -> None:
+        """The page hangs while the operator lacks the right to fill its cache, which the log then tells."""
+        connection = self.site.kube.connection
+        with connection.session() as session, suppress(requests.ConnectionError):
+            try:
+                url = connection.url + self._metrics_path(pod)
+                session.get(url, timeout=_PROBE_SECONDS, verify=session.verify)
+            except requests.ReadTimeout as error:
+                raise Broken(f"the /metrics of {name_of(pod)} hangs") from error
+        self.scrape(pod)
 
     def _install_chart(self, chart: Chart, image: str, setup: Setup) -> None:
         site, digest = self.site, chart.digest
@@ -129,7 +149,7 @@ class Operator:
             # Older charts have no value for it.
             self.workload.scale(setup.replicas)
 
-        site.ensure("chart", [digest, chart.values_digests, image, setup.metrics, setup.replicas], install)
+        site.ensure("chart", [digest, chart.values, image, setup.metrics, setup.replicas], install)
 
     def _install_manifests(self, source: OperatorSource, image: str, setup: Setup) -> None:
         if self.is_release:

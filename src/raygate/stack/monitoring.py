@@ -17,7 +17,7 @@ from raygate.stack.workload import Workload
 from raygate.supply import instruments
 from raygate.supply.images import Image
 from raygate.verdicts.deadlines import SCRAPED, Deadline
-from raygate.verdicts.errors import Violation
+from raygate.verdicts.errors import Broken, Violation
 from raygate.verdicts.journal import note
 from raygate.verdicts.waiting import NotYet, wait_for
 
@@ -187,6 +187,7 @@ class Monitoring:
         finally:
             for one in monitors:
                 del one["metadata"]["resourceVersion"]
+                one["metadata"]["labels"][prometheus_operator.RECREATED_LABEL] = "true"
                 kube.create(one)
             self.site.forget("monitors-loaded")
             note("the operator's ServiceMonitor applied")
@@ -249,7 +250,9 @@ class Monitoring:
         moved = f'{{__name__=~"kuberay_.+",namespace="{namespace}",exported_namespace!=""}}'
         for series in self.prometheus.query_points(f"{moved}[1m]", at):
             if series.points[-1][0] > after:
-                raise discovery.exported_namespace(namespace, series.labels["exported_namespace"])
+                fault = discovery.exported_namespace(namespace, series.labels["exported_namespace"])
+                self._managed.misconfigured = fault
+                raise fault
 
     def _require_scraped(self, workload: Workload, after: float, at: float) -> None:
         pods = {name_of(pod) for pod in workload.pods()}

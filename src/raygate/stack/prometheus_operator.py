@@ -13,11 +13,14 @@ from raygate.stack.site import Site
 from raygate.stack.workload import Workload
 from raygate.supply import charts, prometheus_operator
 from raygate.verdicts.deadlines import COMPONENT_READY, Deadline
-from raygate.verdicts.errors import Broken
+from raygate.verdicts.errors import Broken, Violation
 from raygate.verdicts.waiting import NotYet, wait_for
 
 SCRAPE_SECONDS = 0.5
 SCRAPE_INTERVAL = f"{SCRAPE_SECONDS * 1000:.0f}ms"
+
+RECREATED_LABEL = "raygate.io/recreated"
+"""On a chart's monitor that a test made again. Helm could not take a field out of it any more."""
 
 _NAME = "raygate"
 _RELOADED = Deadline("Prometheus to load its monitors", 120)
@@ -54,6 +57,8 @@ class ManagedServer(Workload):
             site, namespace, f"prometheus-{_NAME}", kind="StatefulSet", selector=f"prometheus={_NAME}"
         )
         self.manager = Workload(site, namespace, "prometheus-operator")
+        self.misconfigured: Violation | None = None
+        """Once set, it ends every wait, since no later scrape would be any better."""
 
     def manifest(self, image: str) -> list[Object]:
         site = self.site
@@ -85,6 +90,8 @@ class ManagedServer(Workload):
         self._change(replicas=replicas)
 
     def check_alive(self) -> None:
+        if self.misconfigured:
+            raise self.misconfigured
         self.manager.check_alive()
         super().check_alive()
 

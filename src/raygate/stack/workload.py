@@ -107,6 +107,9 @@ class Workload:
             return
         selector = self._selector
         self.site.kube.delete(self.kind, self.name, self.namespace)
+        # One that hangs would otherwise take its whole grace period.
+        hurried = {"labelSelector": selector, "gracePeriodSeconds": 2}
+        self.site.kube.connection.request("DELETE", self.site.kube.path("Pod", None, self.namespace), hurried)
 
         def gone() -> None:
             if self.site.kube.list("Pod", self.namespace, selector):

@@ -9,7 +9,6 @@ from packaging.version import InvalidVersion, Version
 
 from raygate.settings import Settings
 from raygate.supply import checkouts, conda
-from raygate.supply.cache import file_digest
 from raygate.supply.kuberay import OperatorSource
 from raygate.supply.pins import pinned
 from raygate.verdicts.errors import BadInput, Violation
@@ -39,8 +38,9 @@ class Chart:
         return checkouts.tree_digest(self.folder)
 
     @property
-    def values_digests(self) -> list[str]:
-        return [file_digest(path) for path in self.values_files]
+    def values(self) -> list[str]:
+        """The user's files as plain YAML, however they were saved."""
+        return [yaml.safe_dump(_mapping(path)) for path in self.values_files]
 
     @property
     def version(self) -> str:
