@@ -37,11 +37,11 @@ def test_jobs_are_counted_by_status(dashboard, world):
 
 @requirement("DASH-043")
 def test_every_slice_has_a_name(dashboard, world):
-    """The chart of deployment statuses names every slice, also that of a RayJob which has no status."""
+    """The chart of deployment statuses gives each slice a telling name, even for RayJobs with no status."""
     shown = world.seen.shown(dashboard, Purpose.JOBS_BY_STATUS, "one namespace")
     for entry in shown.all_entries:
-        if not any(re.fullmatch(r"(?!Value$)[^{}]+", text) for _, text in entry.texts):
-            shown.fail("legend-wrong", "has a slice without a name", "a status", entry)
+        if not any(re.fullmatch(r"(?!(Value|RayJob)$)[^{}]+", text) for _, text in entry.texts):
+            shown.fail("legend-wrong", "has a slice that is named after no status", "a status", entry)
 
 
 @requirement("DASH-044")

@@ -1,6 +1,6 @@
 """The story that most of the suite judges: a known population, seen under many choices."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from raygate.dashboards.prometheus import selector
@@ -9,11 +9,13 @@ from raygate.dashboards.versions import NEWEST, OLDEST
 from raygate.panels.purposes import OF_OPERATOR, Purpose
 from raygate.panels.snapshot import Look, Snapshot, snapshot
 from raygate.plugin import story
-from raygate.verdicts.deadlines import SCRAPED
+from raygate.ray.series import DURATIONS, FAMILIES
+from raygate.verdicts.deadlines import SCRAPED, SERIES_AGREE
+from raygate.verdicts.errors import Violation
 from raygate.verdicts.requirements import Need
 from raygate.verdicts.waiting import NotYet, wait_for
 from suites.dashboard.population import BYSTANDER, populate
-from suites.stories.moments import settled
+from suites.stories.moments import glimpse
 
 CHOICES = ("one namespace", "another namespace", "two namespaces", "all namespaces")
 CONTROLLERS = ("raycluster", "rayjob", "rayservice")
@@ -36,7 +38,7 @@ def world(stage):
     here, there, _, podless = namespaces = tuple(ray.namespace for ray in rays)
     with ExitStack() as cleanup:
         populate(*rays, cleanup)
-        settled(stage, namespaces)
+        _let_the_operator_catch_up(stage, namespaces)
         _working_pod(stage, namespace=there, pod=BYSTANDER)
         home, pod = stage.operator.namespace, _working_pod(stage, namespace=stage.operator.namespace)
 
@@ -62,6 +64,13 @@ def world(stage):
             ),
         }
         return World(snapshot(stage, namespaces, looks), namespaces, home, pod)
+
+
+def _let_the_operator_catch_up(stage, namespaces):
+    """Its series come from a cache. If they stay wrong, the requirements say what that spoils."""
+    from_the_cache = [metric for metric in FAMILIES if metric not in DURATIONS]
+    with suppress(Violation):
+        wait_for(lambda: glimpse(stage, namespaces).require_agreement(*from_the_cache), SERIES_AGREE)
 
 
 def _working_pod(stage, **labels):

@@ -125,6 +125,7 @@ def snapshot(stage: Stage, namespaces: Sequence[str], looks: Mapping[str, Look] 
         for name, look in looks.items():
             for grafana in look.grafanas:
                 sights[board.subject.name, name, grafana] = _see(board, prometheus, moment, look, grafana)
+    journal.note("looked at the dashboards")
     return Snapshot(moment, looks, sights)
 
 
