@@ -74,7 +74,8 @@ def test_a_wrong_table_fails_with_the_code_of_its_fault(table, code):
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong"), [({"n1": 1, "n2": 2}, {"n1": 2, "n2": 1}), ({"Total": 3}, {"Total": 6})]
+    ("right", "wrong"),
+    [({"n1": 1, "n2": 2}, {"n1": 2, "n2": 1}), ({'count(info{namespace=~"(n1|n2)"})': 3}, {"Total": 6})],
 )
 def test_a_stat_may_count_by_namespace_or_in_all(right, wrong):
     def stat(values):

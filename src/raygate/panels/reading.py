@@ -39,10 +39,11 @@ def entries(view: View, namespaces: set[str]) -> Iterator[Entry]:
     """`namespaces` tells the namespace column by its content, where no heading does."""
     if view.lines:
         for index, line in enumerate(view.lines):
-            namespace = line.name if line.name in namespaces else None
-            namespace = namespace or next((one for one in namespaces if one in line.name), None)
+            # A series without labels is named after its query, which mentions the chosen namespaces.
+            words = [] if "(" in line.name and not line.labels else re.findall(r"[\w-]+", line.name)
+            namespace = next((word for word in words if word in namespaces), None)
             number = _number(line.points[-1][1], view.words.get((index, 1)))
-            yield Entry(namespace, (("", line.name),), number, line.name, line.unit)
+            yield Entry(namespace, (("", line.name),), number, "", line.unit)
         return
     texts = [at for at, kind in enumerate(view.types) if kind == "string"]
     headed = [at for at in texts if _NAMESPACE_HEADING.search(view.columns[at])]

@@ -205,7 +205,7 @@ class Shown:
             return
         found: Counter[str] = Counter()
         for entry in self.all_entries:
-            if other := other_kind_named(entry.number_heading, self.kind) if not is_total else None:
+            if other := other_kind_named(entry.number_heading, self.kind):
                 self.fail("heading-wrong", f"heads its count {entry.number_heading!r}", self.kind, other)
             if is_total or entry.namespace in self.chosen:
                 found[entry.namespace or "in all"] += self._count_in(entry)
