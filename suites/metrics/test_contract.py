@@ -41,9 +41,9 @@ class Exposition:
         found = self.types.get(metric.removesuffix("_bucket"))
         labels = {name for one in samples for name in one.labels} - {"__name__", *TARGET_LABELS}
         observe(f"metric {metric}", {"type": found, "labels": sorted(labels)})
-        require_equal(
-            found, expected, "type-wrong" if found else "series-missing", f"{metric} is no {expected}"
-        )
+        if not samples:
+            raise Violation("series-missing", f"the operator exposes no {metric}")
+        require_equal(found, expected, "type-wrong", f"{metric} is no {expected}")
 
 
 @story(needs=[Need.MONITORING])
