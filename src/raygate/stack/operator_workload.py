@@ -40,7 +40,9 @@ class OperatorWorkload(Workload):
         return super()._pending(state)
 
     def _require_startable(self, pods: list[Object]) -> None:
-        if refusal := condition(self.get(), "ReplicaFailure"):
+        # It is absent for a moment while the operator is reconfigured.
+        deployment = self.site.kube.find(self.kind, self.name, self.namespace) or {}
+        if refusal := condition(deployment, "ReplicaFailure"):
             raise self._pending(refusal["message"])
         for status in (status for pod in pods for status in pod_status.container_statuses(pod)):
             waiting = status["state"].get("waiting", {})
