@@ -92,7 +92,7 @@ class KindCluster(RemoteCluster):
             # It reports a failure if any one log is missing, and still writes the others.
             with suppress(CommandFailed, FileNotFoundError):
                 _kind(self.folder, "exporting logs", "export", "logs", scratch)
-            files = {}
+            files: dict[str, Path] = {}
             for node in Path(scratch).glob("*/"):
                 short = node.name.removeprefix(f"raygate-{self.home.id}-")
                 files |= {f"{short}-{path.name}": path for path in node.glob("*.log")}
