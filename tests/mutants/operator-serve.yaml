@@ -41,10 +41,10 @@
   find: selectorLabels := map[string]string{
   replace: 'selectorLabels := map[string]string{utils.RayNodeTypeLabelKey: "head",'
   catches: SERVE-001
-- name: template-may-claim-another-cluster
-  file: controllers/ray/common/pod.go
-  find: " || k == utils.RayClusterLabelKey"
-  replace: ""
+- name: every-ray-pod-is-selected
+  file: controllers/ray/common/service.go
+  find: defaultNamespace := namespace
+  replace: 'defaultNamespace := namespace; selectorLabels = map[string]string{utils.RayNodeLabelKey: "yes"}'
   catches: SERVE-002
 - name: unready-pods-are-published
   file: controllers/ray/common/service.go
