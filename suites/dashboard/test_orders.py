@@ -17,7 +17,8 @@ def require_every_cluster_listed(dashboard, moment, look=CHOSEN, *, forgotten=Fa
     if Purpose.CLUSTER_COUNT in dashboard.panels:
         with control():
             moment.panels.shown(dashboard, Purpose.CLUSTER_COUNT).require_counts()
-    for table in moment.panels.under_each_grafana(dashboard, Purpose.PROVISIONED_DURATION, look):
+    # The oldest Grafana first: a newer one may also repeat rows, which buries the missing one.
+    for table in reversed(moment.panels.under_each_grafana(dashboard, Purpose.PROVISIONED_DURATION, look)):
         with control():
             table.about(LATE).require_rows()
         table.require_rows(blanks_allowed=may_be_blank)
