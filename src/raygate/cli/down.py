@@ -13,11 +13,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     from raygate.environment.lifetime import Environment, sweep
 
-    ended = 0
     while kept := Environment.kept():
         kept.end()
-        ended += 1
     if not sweep():
         return ExitStatus.ERROR
-    progress.say("the environment is down" if ended else "no environment is up")
+    progress.say("nothing is up any more")
     return ExitStatus.OK
