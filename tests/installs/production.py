@@ -53,11 +53,12 @@ class Production:
         until(lambda: not self.stage.prometheus.query(f"{up}[2s]"), SCRAPED)
 
     @contextmanager
-    def monitor_changed(self, namespace, name, change):
+    def monitor_changed(self, namespace, name, change, *, load=True):
         """A JSON patch holds on a ServiceMonitor, and Prometheus follows it, for the length of the block."""
         before, server = self.kube.get(SERVICE_MONITOR, name, namespace), self.stage.monitoring.server
         self.kube.patch(SERVICE_MONITOR, name, namespace, change)
-        server.load_monitors()
+        if load:
+            server.load_monitors()
         yield
         restored = {"metadata": {"labels": before["metadata"]["labels"]}, "spec": before["spec"]}
         self.kube.patch(SERVICE_MONITOR, name, namespace, restored)

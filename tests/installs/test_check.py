@@ -13,6 +13,7 @@ from raygate.environment.stage import Stage
 from raygate.kube.objects import name_of
 from raygate.ray.serve_service import ANNOTATION
 from raygate.settings import Settings
+from raygate.stack import discovery
 from raygate.stack.kuberay import Setup
 from raygate.supply.dashboards import REFERENCE_FILE
 from raygate.verdicts.requirements import Need
@@ -153,6 +154,22 @@ def test_target_not_discovered(production):
         assert production.check(*REFERENCE) == 1
     assert production.with_outcome("failed") == {"CHECK-002": "target-not-discovered"}
     assert "Label the monitor release=prometheus" in production.advice("CHECK-002")
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "cause"),
+    [
+        ("/spec/selector/matchLabels/serves", "tea", "no ServiceMonitor selects Service ray-system/operator"),
+        ("/spec/endpoints/0/port", "metrics", "names no port of Service ray-system/operator"),
+    ],
+)
+def test_other_broken_links_are_named(production, path, value, cause):
+    (pod,) = production.stage.operator.pods()
+    assert not discovery.has_plain_gap(production.kube, pod)
+    with production.monitor_changed(
+        *OPERATORS, [{"op": "replace", "path": path, "value": value}], load=False
+    ):
+        assert cause in discovery.undiscovered(production.kube, pod).summary
 
 
 def test_kube_state_metrics_missing(production):
