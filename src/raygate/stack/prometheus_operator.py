@@ -1,6 +1,7 @@
 """Prometheus under the Prometheus Operator, which turns monitors into its configuration."""
 
 import hashlib
+import itertools
 import json
 import secrets
 from collections.abc import Callable
@@ -23,6 +24,7 @@ RECREATED_LABEL = "raygate.io/recreated"
 """On a chart's monitor that a test made again. Helm could not take a field out of it any more."""
 
 _NAME = "raygate"
+_ROUNDS_BEFORE_REWRITE = 5
 _RELOADED = Deadline("Prometheus to load its monitors", 120)
 
 
@@ -140,7 +142,15 @@ class ManagedServer(Workload):
                 raise NotYet(silence) from silence
             raise NotYet("it runs an older configuration")
 
-        wait_for(loaded, _RELOADED, self.check_alive)
+        rounds = itertools.count(1)
+
+        def insist() -> None:
+            self.check_alive()
+            # A new reloader watches its file only after some seconds, and misses what changed until then.
+            if next(rounds) % _ROUNDS_BEFORE_REWRITE == 0:
+                self._change(externalLabels={"monitors": f"{stamp}-{secrets.token_hex(2)}"})
+
+        wait_for(loaded, _RELOADED, insist)
 
     def _change(self, **spec: object) -> None:
         self.site.kube.patch(PROMETHEUS, _NAME, self.namespace, {"spec": spec})

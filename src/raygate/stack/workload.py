@@ -107,12 +107,14 @@ class Workload:
             return
         selector = self._selector
         self.site.kube.delete(self.kind, self.name, self.namespace)
-        # One that hangs would otherwise take its whole grace period.
-        hurried = {"labelSelector": selector, "gracePeriodSeconds": 2}
-        self.site.kube.connection.request("DELETE", self.site.kube.path("Pod", None, self.namespace), hurried)
 
         def gone() -> None:
-            if self.site.kube.list("Pod", self.namespace, selector):
+            kube = self.site.kube
+            if pods := kube.list("Pod", self.namespace, selector):
+                # One that hangs would take its whole grace period. Deleted any sooner, it would be replaced.
+                if all(pod["metadata"].get("deletionGracePeriodSeconds", 0) > 1 for pod in pods):
+                    hurried = {"labelSelector": selector, "gracePeriodSeconds": 1}
+                    kube.connection.request("DELETE", kube.path("Pod", None, self.namespace), hurried)
                 raise NotYet(f"{self.name} still has pods")
 
         wait_for(gone, PODS_GONE)
