@@ -5,6 +5,7 @@ import secrets
 import shutil
 import socket
 import tarfile
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -115,15 +116,19 @@ class EmbeddedCluster(Cluster):
             self._run("etcdctl", "snapshot", "restore", programs.inside(snapshot), f"--data-dir={_ETCD_DATA}")
             self._start("etcd", "kube-apiserver")
         pause = replace(stand_in.image(HOST), config={"Entrypoint": ["/usr/bin/sleep", "infinity"]})
+        self._wait_until_it_answers(lambda: self._run("ctr", "version"))
         self._import(pause, _PAUSE)
         self._wait_for_api("/version")
         self._start("kubelet")
         self._wait_for_api("/readyz")
 
     def _wait_for_api(self, path: str) -> None:
+        self._wait_until_it_answers(lambda: self.kube.connection.request("GET", path))
+
+    def _wait_until_it_answers(self, ask: Callable[[], object]) -> None:
         def answers() -> None:
             try:
-                self.kube.connection.request("GET", path)
+                ask()
             except Broken as error:
                 raise NotYet(error) from error
 
