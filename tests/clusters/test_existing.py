@@ -31,12 +31,14 @@ from raygate.verdicts.waiting import NotYet, wait_for
 CRD, ROLES = "CustomResourceDefinition", "rbac.authorization.k8s.io/v1"
 
 GUEST = """
-import sys
+import signal, sys
 from pathlib import Path
 from raygate.clusters import backends
 from raygate.environment.lifetime import Environment
 from raygate.settings import Settings
 
+# A shell's background job would inherit an order to ignore it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings = Settings(existing_cluster=Path(sys.argv[1]))
 cluster = backends.cluster("existing", Environment.start("existing", settings).home, "main", settings)
 cluster.folder.mkdir(parents=True)
