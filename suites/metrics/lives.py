@@ -165,7 +165,7 @@ def suspended_job_life(stage):
 
 
 @story(needs=[Need.MONITORING])
-def service_life(stage):
+def stand_in_service_life(stage):
     """A RayService gets ready, begins an upgrade, loses its endpoint and is deleted."""
     ray, elsewhere, life = stage.new_ray(), stage.new_ray(), Life()
     service = create_service(ray, NAME, runs=True)

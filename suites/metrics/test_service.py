@@ -15,17 +15,17 @@ READY_AND_UPGRADING = {
 
 @requirement("MET-030")
 @pytest.mark.parametrize("state", READY_AND_UPGRADING)
-def test_conditions_follow_the_status(service_life, state):
+def test_conditions_follow_the_status(stand_in_service_life, state):
     """A RayService's two condition series follow Ready and UpgradeInProgress, and not its namesake's."""
     ready, upgrading = READY_AND_UPGRADING[state]
-    service_life.require(
+    stand_in_service_life.require(
         state, {SERVICE_READY: {"condition": ready}, SERVICE_UPGRADING: {"condition": upgrading}}
     )
 
 
 @requirement("MET-031")
-def test_deleted_service_leaves_no_series(service_life):
+def test_deleted_service_leaves_no_series(stand_in_service_life):
     """Deleting a RayService removes its series, and nothing of its namesake."""
     with control():
-        service_life.require("ready", {SERVICE_INFO: {}})
-    service_life.require("deleted", {})
+        stand_in_service_life.require("ready", {SERVICE_INFO: {}})
+    stand_in_service_life.require("deleted", {})

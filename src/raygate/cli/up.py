@@ -34,15 +34,13 @@ def main(arguments: argparse.Namespace) -> int:
     from raygate.environment import needs, tour
     from raygate.environment.run import Plan, opened
     from raygate.environment.stage import Stage
-    from raygate.stack import base
+    from raygate.stack import base, real_ray
 
     wanted = needs.with_implied([Need.CLUSTER if arguments.bare else Need.MONITORING])
     with opened(Plan.of(replace(Settings.parsed(arguments), keep=True))) as run:
         with Stage(run, "up", wanted).opened() as stage:
             images = {"stand-in": base.stand_in_image(stage.site)}
             if arguments.ray:
-                from raygate.stack import real_ray
-
                 images["Ray"] = real_ray.image(stage.site)
         lines = [*tour.how_to_look_around(run), *(f"{name} image: {image}" for name, image in images.items())]
     progress.say("\n  ".join(["the environment is up", *lines]))

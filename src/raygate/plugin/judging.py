@@ -95,7 +95,7 @@ def _outcome(item: pytest.Item, error: BaseException | None) -> dict[str, Any]:
         return _weighed(item, _as_violation(error) if error else None)
     expected = isinstance(error, BadInput | Broken | OSError)
     message, _, detail = (explained(error) if expected else repr(error)).partition("\n")
-    trace = "" if expected else "".join(traceback.format_exception(error, limit=-8))
+    trace = "" if expected else "".join(traceback.format_exception(error, limit=-4))
     return {"outcome": Outcome.ERROR, "message": message, "detail": detail + trace}
 
 

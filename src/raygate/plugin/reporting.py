@@ -51,7 +51,8 @@ class Reporter:
             alike = result.message if result.outcome is Outcome.ERROR else result.requirement + result.subject
             self._failures.setdefault(alike, report.longreprtext)
         if carried["bad_input"]:
-            raise sessions.Stop(f"{result.message}\n{result.detail}".strip(), ExitStatus.BAD_INPUT)
+            with sessions.as_exit_status():
+                raise BadInput(f"{result.message}\n{result.detail}".strip())
 
     def _record_crash(self, report: pytest.TestReport) -> None:
         """xdist reports a worker's death for the test that it was running."""

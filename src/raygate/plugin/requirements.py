@@ -19,8 +19,8 @@ FIXTURE_NEEDS: dict[str, frozenset[Need]] = {
 }
 """What a test needs just by using a fixture. A module that adds such a fixture adds it here."""
 
-STORIES: set[str] = set()
-"""The names of the fixtures that are stories."""
+STORIES: dict[str, str] = {}
+"""The fixtures that are stories, each with its file. A run keeps their records by name."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,13 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
             return 3
         if Need.CLUSTER not in needs:
             return 5
-        return 0 if Need.REAL_RAY in needs else 1 if STORIES & set(getattr(item, "fixturenames", ())) else 2
+        return (
+            0
+            if Need.REAL_RAY in needs
+            else 1
+            if STORIES.keys() & set(getattr(item, "fixturenames", ()))
+            else 2
+        )
 
     if config.option.shuffle is None:
         items.sort(key=turn)

@@ -56,31 +56,24 @@ def is_worker(config: pytest.Config) -> bool:
     return hasattr(config, "workerinput")
 
 
-class Stop(pytest.UsageError):
-    """Ends the session with one message. pytest lets no other kind of error through without a traceback."""
-
-    def __init__(self, message: str, status: ExitStatus) -> None:
-        super().__init__(message)
-        self.status = status
-
-
 @contextmanager
 def as_exit_status() -> Iterator[None]:
+    """Ends the session with one message. pytest lets only a usage error through without a traceback."""
     try:
         yield
-    except BadInput as error:
-        raise Stop(str(error), ExitStatus.BAD_INPUT) from error
-    except (Broken, OSError) as error:
-        raise Stop(explained(error), ExitStatus.ERROR) from error
+    except (BadInput, Broken, OSError) as error:
+        raise pytest.UsageError(explained(error)) from error
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main() -> Generator[None, int, int]:
     try:
         return (yield)
-    except Stop as stop:
+    except pytest.UsageError as stop:
+        if not isinstance(stop.__cause__, BadInput | Broken | OSError):
+            raise
         progress.say(str(stop))
-        return stop.status
+        return ExitStatus.BAD_INPUT if isinstance(stop.__cause__, BadInput) else ExitStatus.ERROR
 
 
 def pytest_configure(config: pytest.Config) -> None:

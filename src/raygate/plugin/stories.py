@@ -31,8 +31,9 @@ def story(needs: Iterable[Need] = ()) -> Callable[[Callable[[Stage], Any]], Any]
 
     def declare(play: Callable[..., Any]) -> Any:
         name, all_needs = play.__name__, with_implied({*needs, Need.CLUSTER})
+        if STORIES.setdefault(name, play.__code__.co_filename) != play.__code__.co_filename:
+            raise ValueError(f"{STORIES[name]} already has a story called {name}")
         FIXTURE_NEEDS[name] = all_needs
-        STORIES.add(name)
         wants_config = play.__code__.co_argcount > 1
 
         def recorded(request: pytest.FixtureRequest) -> Any:

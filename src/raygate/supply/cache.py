@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -87,7 +87,7 @@ def _make(home: Path, fill: Callable[[Path], object], doing: str | None) -> str:
     content = staging / "home" / "content"
     content.mkdir(parents=True)
     try:
-        with progress.step(doing) if doing else suppress():
+        with progress.step(doing) if doing else nullcontext():
             fill(content)
         sealed = staging / "sealed"
         sealed.mkdir()

@@ -75,8 +75,8 @@ def read_known_defects(path: Path) -> list[KnownDefect]:
 
 def load_known_defects(users_files: Iterable[Path] = ()) -> list[KnownDefect]:
     """The user's entries, then ours."""
-    ours = sorted(FIXTURES.glob("known-defects*.yaml"))
-    return [defect for path in [*users_files, *ours] for defect in read_known_defects(path)]
+    files = [*users_files, FIXTURES / "known-defects.yaml"]
+    return [defect for path in files for defect in read_known_defects(path)]
 
 
 @dataclass(frozen=True)
