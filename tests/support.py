@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -23,6 +24,11 @@ def until(holds, deadline=PATIENCE):
     return wait_for(check, deadline)
 
 
+def _heed_ctrl_c():
+    """A shell's background jobs ignore it, and pass that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class User:
     """Someone with a working folder and a state folder of their own, who shares the machine's cache."""
 
@@ -40,7 +46,13 @@ class User:
     def started(self, *words, module="raygate"):
         command, pipe = [sys.executable, "-m", module, *map(str, words)], subprocess.PIPE
         with subprocess.Popen(
-            command, cwd=self.folder, env=self.env, stdout=pipe, stderr=pipe, text=True
+            command,
+            cwd=self.folder,
+            env=self.env,
+            stdout=pipe,
+            stderr=pipe,
+            text=True,
+            preexec_fn=_heed_ctrl_c,
         ) as process:
             try:
                 yield process

@@ -19,7 +19,7 @@ ROUTE = [Need.PROMETHEUS_OPERATOR]
 def test_operator_is_discovered_once(operator, monitoring):
     """A ServiceMonitor that Prometheus selects makes each pod of the operator one target."""
     monitoring.wait_for_scrape()
-    targets = monitoring.operator_targets()
+    targets = monitoring.monitors.operator_targets()
     require_equal(
         sorted(one["labels"].get("pod", "") for one in targets),
         sorted(map(name_of, operator.pods())),
@@ -51,7 +51,7 @@ def test_controller_series_name_their_pod(operator, monitoring):
 
     def scraped():
         at = monitoring.wait_for_scrape()
-        instances = [one["labels"]["instance"] for one in monitoring.operator_targets()]
+        instances = [one["labels"]["instance"] for one in monitoring.monitors.operator_targets()]
         for sample in monitoring.prometheus.query(selector(metric, instance=instances), at):
             return sample.labels
         raise Violation("series-missing", f"Prometheus has no {metric} from the operator")
@@ -64,7 +64,7 @@ def test_controller_series_name_their_pod(operator, monitoring):
 @requirement("MON-004", needs=[*ROUTE, Need.EXCLUSIVE])
 def test_late_monitor_loses_nothing(stage, ray, monitoring):
     """A ServiceMonitor applied after a RayCluster was provisioned gives all its series, the duration too."""
-    with monitoring.operator_unmonitored():
+    with monitoring.monitors.operator_unmonitored():
         ray.create_cluster("early").wait_until_provisioned()
         with control():
             found = monitoring.prometheus.series(selector(CLUSTER_INFO, namespace=ray.namespace))

@@ -3,6 +3,7 @@
 import shlex
 import time
 from collections.abc import Generator
+from dataclasses import replace
 from typing import Any
 
 import pytest
@@ -21,6 +22,12 @@ _MOST_SHOWN = 10
 def pytest_configure(config: pytest.Config) -> None:
     if not sessions.is_worker(config):
         config.pluginmanager.register(Reporter(config), "raygate-reporter")
+
+
+def _as_run(subject: Subject, instruments: list[Instrument]) -> Subject:
+    """An image that was named by its tag has a digest only once it has been pulled."""
+    pulled = next((one.digest for one in instruments if one.name == subject.name), "")
+    return replace(subject, digest=pulled) if subject.kind == "operator" and not subject.digest else subject
 
 
 class Reporter:
@@ -101,6 +108,7 @@ class Reporter:
         )
         used_operator = any({"operator", "federation"} & set(result.needs) for result in results)
         subjects = dict.fromkeys([run.plan.operator_source.subject] if used_operator else []) | self._subjects
+        instruments = [Instrument(**used) for used in run.instruments()]
         return Report(
             verdict=Verdict.ERROR if interrupted and verdict is not Verdict.FAIL else verdict,
             backend=run.backend,
@@ -108,8 +116,11 @@ class Reporter:
             started=self._started,
             interrupted=interrupted,
             command=self._command(),
-            subjects=sorted(subjects, key=lambda one: (one.kind != "operator", one.kind, one.name)),
-            instruments=[Instrument(**used) for used in run.instruments()],
+            subjects=[
+                _as_run(one, instruments)
+                for one in sorted(subjects, key=lambda one: (one.kind != "operator", one.kind, one.name))
+            ],
+            instruments=instruments,
             results=results,
         )
 
