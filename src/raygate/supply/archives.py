@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tarfile
 import zlib
 from collections.abc import Sequence
@@ -19,8 +20,7 @@ def take(archive: Path, into: Path, platform: Platform) -> None:
     """Leaves `config.json`, `layers/*` and `names.json` in the folder; uses its parent for scratch."""
     opened = into.parent / "opened"
     try:
-        with tarfile.open(archive) as tar:
-            tar.extractall(opened, filter="data")
+        _unpack(archive, opened)
         if (opened / "manifest.json").is_file():
             saved = _only(_json(opened / "manifest.json"))
             _keep(opened, saved["Config"], saved["Layers"], saved.get("RepoTags") or [], into)
@@ -43,6 +43,17 @@ def take(archive: Path, into: Path, platform: Platform) -> None:
         raise BadInput(
             f"{archive} holds no whole image: write it with `docker save`, not `export`"
         ) from error
+
+
+def _unpack(archive: Path, into: Path) -> None:
+    """As plain files only. Debian 12's Python has no extraction filter that would make links safe."""
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            if content := tar.extractfile(member):
+                path = _inside(into, member.name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("wb") as file:
+                    shutil.copyfileobj(content, file)
 
 
 def take_from_layout(layout: Path, into: Path, platform: Platform) -> None:
