@@ -59,7 +59,9 @@ class Production:
         self.kube.patch(SERVICE_MONITOR, name, namespace, change)
         if load:
             server.load_monitors()
-        yield
-        restored = {"metadata": {"labels": before["metadata"]["labels"]}, "spec": before["spec"]}
-        self.kube.patch(SERVICE_MONITOR, name, namespace, restored)
-        server.load_monitors()
+        try:
+            yield
+        finally:
+            restored = {"metadata": {"labels": before["metadata"]["labels"]}, "spec": before["spec"]}
+            self.kube.patch(SERVICE_MONITOR, name, namespace, restored)
+            server.load_monitors()

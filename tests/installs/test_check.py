@@ -16,6 +16,7 @@ from raygate.settings import Settings
 from raygate.stack import discovery
 from raygate.stack.kuberay import Setup
 from raygate.supply.dashboards import REFERENCE_FILE
+from raygate.verdicts.deadlines import PODS_READY, SCRAPED
 from raygate.verdicts.requirements import Need
 from tests.installs.production import Production
 from tests.support import until
@@ -32,8 +33,15 @@ def production(tmp_path_factory):
         stage.leave_as_it_is = True
         production = Production(stage, tmp_path_factory.mktemp("check"))
         production.ray = stage.new_ray()
-        production.ray.create_cluster("paused", production.ray.cluster_spec(suspend=True))
+        paused = production.ray.create_cluster("paused", production.ray.cluster_spec(suspend=True))
+        paused.wait_for_condition("RayClusterSuspended")
         yield production
+
+
+def has_ready_endpoint(cluster):
+    labels = f"kubernetes.io/service-name={cluster.name}-serve-svc"
+    slices = cluster.kube.list("EndpointSlice", cluster.namespace, labels)
+    return any(endpoint["conditions"]["ready"] for one in slices for endpoint in one["endpoints"] or [])
 
 
 @pytest.fixture
@@ -42,6 +50,9 @@ def cluster(production, request):
     name = request.node.name.removeprefix("test_").replace("_", "-")[:25].strip("-")
     cluster = production.ray.create_cluster(name, annotations={ANNOTATION: "true"})
     cluster.wait_until_provisioned()
+    # What still changes during a check is rightly left unjudged, so let the cluster come to rest.
+    until(lambda: cluster.status().get("state") == "ready" and has_ready_endpoint(cluster), PODS_READY)
+    production.stage.monitoring.wait_for_scrape()
     yield cluster
     cluster.delete()
 
@@ -142,8 +153,15 @@ def test_wrong_endpoints(production, cluster):
 
 def test_exported_namespace(production):
     dishonored = [{"op": "replace", "path": "/spec/endpoints/0/honorLabels", "value": False}]
+
+    def moved():
+        return production.stage.prometheus.query('kuberay_cluster_info{exported_namespace!=""}')
+
     with production.monitor_changed(*OPERATORS, dishonored):
+        # Prometheus has loaded the monitor, but may not have scraped by it yet.
+        until(moved, SCRAPED)
         assert production.check(*REFERENCE) == 1
+    until(lambda: not moved(), SCRAPED)
     assert production.with_outcome("failed") == {"CHECK-004": "exported-namespace"}
     assert "honorLabels: true" in production.advice("CHECK-004")
 
