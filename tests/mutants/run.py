@@ -26,7 +26,6 @@ REFERENCES = {
     "dashboard": FIXTURES / "dashboards/kuberay-operator.json",
     "interpreter": FIXTURES / "interpreters/raycluster.yaml",
 }
-CONTROL = "unchanged"
 
 
 @dataclass(frozen=True)
@@ -57,44 +56,44 @@ def failures(user, *words):
     ended = user("run", *words)
     if ended.returncode not in (0, 1):
         sys.exit(f"raygate run {words} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}")
-    failed = {}
-    for result in user.report()["results"]:
-        if result["outcome"] == "failed":
-            failed.setdefault(result["subject"], set()).add(result["requirement"])
+    results = user.report()["results"]
+    failed = {result["subject"]: set() for result in results}
+    for result in (result for result in results if result["outcome"] == "failed"):
+        failed[result["subject"]].add(result["requirement"])
     return failed
 
 
 def try_files(user, subject, faults):
     """Each faulty file is a subject of its own, so one run judges them all beside an unchanged copy."""
     reference = REFERENCES[subject]
-    texts = {CONTROL: reference.read_text()}
-    texts |= {f"fault{index}": fault.applied_to(texts[CONTROL]) for index, fault in enumerate(faults)}
-    options = []
-    for name, text in texts.items():
-        (user.folder / name).with_suffix(reference.suffix).write_text(text)
-        options.append(f"--{subject}={name}{reference.suffix}")
-    failed = failures(user, subject, *options)
-    if CONTROL in failed:
-        sys.exit(f"the unchanged {subject} fails {sorted(failed[CONTROL])}")
-    for index, fault in enumerate(faults):
-        yield fault, failed.get(f"fault{index}", set())
+    control, text = f"unchanged{reference.suffix}", reference.read_text()
+    files = {f"fault{index}{reference.suffix}": fault for index, fault in enumerate(faults)}
+    (user.folder / control).write_text(text)
+    for name, fault in files.items():
+        (user.folder / name).write_text(fault.applied_to(text))
+    failed = failures(user, subject, *(f"--{subject}={name}" for name in [control, *files]))
+    if failed[control]:
+        sys.exit(f"the unchanged {subject} fails {sorted(failed[control])}")
+    return [(fault, failed[name]) for name, fault in files.items()]
 
 
 def try_operators(user, _, faults):
     release, copy = pinned("versions")["kuberay"], user.folder / "ray-operator"
     module = go.download(kuberay.MODULE, release, pinned("kuberay")[release])
     shutil.copytree(module, copy, copy_function=shutil.copyfile)
-    candidate = ["--reuse", f"--kuberay={copy}", "-x"]
+
+    def failing(*selection):
+        return set().union(*failures(user, "--reuse", f"--kuberay={copy}", "-x", *selection).values())
+
     if user("up").returncode:
         sys.exit("raygate up failed")
     named = " or ".join(sorted({fault.catches for fault in faults if fault.catches}))
-    if named and (failed := failures(user, *candidate, "-k", named)):
+    if named and (failed := failing("-k", named)):
         sys.exit(f"the unchanged operator fails {failed}")
     for fault in faults:
         original = (copy / fault.file).read_text()
         (copy / fault.file).write_text(fault.applied_to(original))
-        failed = fault.catches and failures(user, *candidate, "-k", fault.catches)
-        yield fault, set().union(*(failed or failures(user, *candidate, fault.suite)).values())
+        yield fault, (fault.catches and failing("-k", fault.catches)) or failing(fault.suite)
         (copy / fault.file).write_text(original)
 
 
