@@ -1,0 +1,46 @@
+"""The peers' way to a verdict: kind, kubectl and Chainsaw, on what `peers.py` put in a folder."""
+
+import sys
+from pathlib import Path
+
+from benchmarks.peer_parts import chainsaw
+from benchmarks.peer_parts.timing import RUNS, Timing
+from raygate.host.processes import run
+from raygate.settings import Settings
+from raygate.supply import kubernetes, published, tools
+
+
+def main(folder):
+    kind, peer, name = tools.program("kind"), chainsaw.program(), "--name=raygate-peer"
+    node = published.reference("kind-node", f"v{kubernetes.version(None)}", Settings())
+    ready, verdict = Timing("Ready cluster: kind"), Timing("From nothing to a verdict: kind and Chainsaw")
+
+    def do(*command):
+        run(command, doing=str(command[0]), cwd=folder, env={"KUBECONFIG": str(folder / "kind.kubeconfig")})
+
+    for _ in range(RUNS):
+        try:
+            with verdict.run():
+                with ready.run():
+                    do(kind, "create", "cluster", name, f"--image={node}", "--wait=5m")
+                do(kind, "load", "image-archive", name, *folder.glob("*.tar"))
+                do("kubectl", "create", "--validate=false", "-f", "crds")
+                do("kubectl", "create", "--validate=false", "-f", "stack.json")
+                do(
+                    "kubectl",
+                    "wait",
+                    "deployment",
+                    "-A",
+                    "-l",
+                    "peer",
+                    "--for=condition=Available",
+                    "--timeout=5m",
+                )
+                do(peer, "test", "tests", *chainsaw.OPTIONS)
+        finally:
+            do(kind, "delete", "cluster", name)
+    print(ready, verdict, sep="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
