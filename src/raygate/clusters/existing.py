@@ -57,7 +57,7 @@ class ExistingCluster(RemoteCluster):
         absent = []
         for crd in definitions.read(crds.path) if crds else []:
             if self.kube.find("CustomResourceDefinition", name_of(crd)):
-                self._refuse_to_adopt(kind_of(late_crds.stored_kind(crd)))
+                self._refuse_to_adopt(kind_of(definitions.stored_kind(crd)))
             else:
                 absent.append(crd)
         if absent:

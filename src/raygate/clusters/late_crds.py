@@ -4,16 +4,10 @@ import uuid
 from collections.abc import Sequence
 
 from raygate.kube.client import Kube, kind_of
+from raygate.kube.crds import stored_kind
 from raygate.kube.objects import Object
 from raygate.verdicts.deadlines import CRDS_SERVED
 from raygate.verdicts.waiting import NotYet, wait_for
-
-
-def stored_kind(crd: Object) -> Object:
-    """The `apiVersion` and `kind` of the CRD's objects."""
-    spec = crd["spec"]
-    stored = next(version["name"] for version in spec["versions"] if version["storage"])
-    return {"apiVersion": f"{spec['group']}/{stored}", "kind": spec["names"]["kind"]}
 
 
 def wait_for_collector(kube: Kube, definitions: Sequence[Object], namespace: str) -> None:

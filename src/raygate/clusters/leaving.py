@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from raygate.clusters.cluster import ENVIRONMENT_LABEL
-from raygate.clusters.late_crds import stored_kind
 from raygate.kube.client import Kube, kind_of
 from raygate.kube.connection import Refused
+from raygate.kube.crds import stored_kind
 from raygate.kube.objects import Object, describe, is_terminating, name_of
 from raygate.verdicts.deadlines import Deadline
 from raygate.verdicts.waiting import NotYet, wait_for

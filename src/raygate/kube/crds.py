@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from raygate.kube.client import Kube
+from raygate.kube.client import Kube, kind_of
 from raygate.kube.connection import Refused
 from raygate.kube.objects import Object, name_of
 from raygate.verdicts.deadlines import CRDS_SERVED
@@ -15,6 +15,13 @@ from raygate.verdicts.waiting import NotYet, wait_for
 def read(folder: Path) -> list[Object]:
     """CRDs are cached as JSON, since parsing KubeRay's as YAML takes seconds."""
     return [json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))]
+
+
+def stored_kind(crd: Object) -> Object:
+    """The `apiVersion` and `kind` of the CRD's objects."""
+    spec = crd["spec"]
+    stored = next(version["name"] for version in spec["versions"] if version["storage"])
+    return {"apiVersion": f"{spec['group']}/{stored}", "kind": spec["names"]["kind"]}
 
 
 def serve(kube: Kube, crds: Sequence[Object]) -> None:
@@ -32,9 +39,7 @@ def serve(kube: Kube, crds: Sequence[Object]) -> None:
 
     def all_served() -> None:
         for crd in crds:
-            spec = crd["spec"]
-            stored = next(version["name"] for version in spec["versions"] if version["storage"])
-            if not kube.serves(f"{spec['group']}/{stored}/{spec['names']['kind']}"):
+            if not kube.serves(kind_of(stored_kind(crd))):
                 raise NotYet(f"{name_of(crd)} is not served")
 
     with ThreadPoolExecutor(4) as pool:
