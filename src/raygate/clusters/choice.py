@@ -25,7 +25,7 @@ def _asked_or_possible(settings: Settings) -> str:
         return "existing"
     if settings.backend:
         return settings.backend
-    if (obstacle := sandbox.obstacle()) and (engine := engines.running()):
+    if engines.installed() and (obstacle := sandbox.obstacle()) and (engine := engines.running()):
         progress.say(f"using kind with {engine}, because {obstacle}")
         return "kind"
     return "embedded"

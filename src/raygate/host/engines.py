@@ -12,12 +12,12 @@ _ANSWER_SECONDS = 20
 
 def running() -> str | None:
     """The first engine that answers."""
-    return next((engine for engine in _installed() if _answer(engine, "info") is not None), None)
+    return next((engine for engine in installed() if _answer(engine, "info") is not None), None)
 
 
 def find_image(reference: str) -> tuple[str, str] | None:
     """The engine that has the image, and the image's id."""
-    for engine in _installed():
+    for engine in installed():
         if image_id := _answer(engine, "image", "inspect", "--format={{.Id}}", reference):
             return engine, image_id
     return None
@@ -37,7 +37,7 @@ def architecture(engine: str) -> str:
     return run([engine, *query], doing=f"asking {engine}", timeout=_ANSWER_SECONDS).strip()
 
 
-def _installed() -> list[str]:
+def installed() -> list[str]:
     """kind's own variable chooses, if it is set."""
     chosen = os.environ.get("KIND_EXPERIMENTAL_PROVIDER")
     return list(filter(shutil.which, [chosen] if chosen else ["docker", "podman"]))

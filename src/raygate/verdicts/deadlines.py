@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Deadline:
     awaited: str
     seconds: float
+    longest_pause: float = 0.5
+    """Between two looks."""
 
 
 CLUSTER_READY = Deadline("the cluster to be ready", 180)

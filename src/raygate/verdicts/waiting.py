@@ -52,7 +52,7 @@ def wait_for(check: Callable[[], T], deadline: Deadline, give_up: Callable[[], N
         retry=tenacity.retry_if_exception_type((Violation, NotYet)),
         stop=tenacity.stop_after_delay(deadline.seconds),
         # Most facts arrive within a second or two; slow ones are not worth polling hard.
-        wait=tenacity.wait_incrementing(start=0.03, increment=0.01, max=0.5),
+        wait=tenacity.wait_incrementing(start=0.03, increment=0.01, max=deadline.longest_pause),
         before_sleep=look_for_hopeless_states,
     )
     try:

@@ -29,6 +29,8 @@ from raygate.verdicts.waiting import NotYet, wait_for
 
 _PAUSE = "raygate.invalid/pause:1"
 _ETCD_DATA = "/var/lib/etcd"
+# Everything else waits for these steps, and asking costs next to nothing.
+_BOOTED = replace(CLUSTER_READY, longest_pause=0.02)
 
 
 class EmbeddedCluster(Cluster):
@@ -54,12 +56,15 @@ class EmbeddedCluster(Cluster):
         hub = sandbox.hub(self.home)
         self.prepare()
         self._start_node(hub)
-        self._start("containerd")
-        self._start_control_plane(crds)
-        self._start("kube-scheduler", "kube-controller-manager", "coredns")
-        if programs.nft():
-            self._start("kube-proxy")
-        wait_for(self._require_usable, CLUSTER_READY, self.check_alive)
+        self._start_api_server(crds)
+        self._start_containerd()
+        self._wait_for_api("/version")
+        # The API server idles for a second before it calls itself ready, and these do not mind.
+        self._start("kubelet", "kube-scheduler", "coredns", *(["kube-proxy"] if programs.nft() else []))
+        self._wait_for_api("/readyz")
+        # Any sooner, its garbage collector could miss the CRDs, and would look again only after 30 s.
+        self._start("kube-controller-manager")
+        wait_for(self._require_usable, _BOOTED, self.check_alive)
 
     def load(self, image: Image, reference: str | None = None) -> str:
         reference = reference or image.reference
@@ -93,11 +98,8 @@ class EmbeddedCluster(Cluster):
         (self.folder / "index").write_text(str(network.index))
         self._programs.configure(self.folder, network)
 
-    def _start_control_plane(self, crds: Entry | None) -> None:
-        """Starts up to the kubelet. The controller manager must come later, to find the CRDs at once.
-
-        Installing KubeRay's CRDs costs more than all the rest, so etcd starts from a snapshot that has them.
-        """
+    def _start_api_server(self, crds: Entry | None) -> None:
+        """Installing KubeRay's CRDs costs more than all the rest, so etcd starts from a snapshot of them."""
         started = False
 
         def take_snapshot(content: Path) -> None:
@@ -115,12 +117,12 @@ class EmbeddedCluster(Cluster):
         if not started:
             self._run("etcdctl", "snapshot", "restore", programs.inside(snapshot), f"--data-dir={_ETCD_DATA}")
             self._start("etcd", "kube-apiserver")
+
+    def _start_containerd(self) -> None:
+        self._start("containerd")
         pause = replace(stand_in.image(HOST), config={"Entrypoint": ["/usr/bin/sleep", "infinity"]})
         self._wait_until_it_answers(lambda: self._run("ctr", "version"))
         self._import(pause, _PAUSE)
-        self._wait_for_api("/version")
-        self._start("kubelet")
-        self._wait_for_api("/readyz")
 
     def _wait_for_api(self, path: str) -> None:
         self._wait_until_it_answers(lambda: self.kube.connection.request("GET", path))
@@ -132,7 +134,7 @@ class EmbeddedCluster(Cluster):
             except Broken as error:
                 raise NotYet(error) from error
 
-        wait_for(answers, CLUSTER_READY, self.check_alive)
+        wait_for(answers, _BOOTED, self.check_alive)
 
     def _require_usable(self) -> None:
         if not any(

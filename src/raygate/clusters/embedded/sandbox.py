@@ -11,6 +11,7 @@ from raygate.host import locks
 from raygate.verdicts.errors import Broken
 
 _HUB = [sys.executable, "-P", "-m", "raygate.clusters.embedded.hub"]
+_WRONG_SYSTEM = "the embedded cluster needs Linux 5.12 or later; use --backend kind"
 
 
 def kernel_version() -> tuple[int, ...]:
@@ -19,10 +20,14 @@ def kernel_version() -> tuple[int, ...]:
 
 def obstacle() -> str | None:
     """Why this host cannot run the embedded cluster, and what to do about it."""
-    if sys.platform != "linux" or kernel_version() < (5, 12):
-        return "the embedded cluster needs Linux 5.12 or later; use --backend kind"
+    if _is_wrong_system():
+        return _WRONG_SYSTEM
     probe = subprocess.run([*_HUB, "--probe"], capture_output=True, text=True)
     return _refusal(probe.stderr) if probe.returncode else None
+
+
+def _is_wrong_system() -> bool:
+    return sys.platform != "linux" or kernel_version() < (5, 12)
 
 
 def _refusal(error: str) -> str:
@@ -38,8 +43,8 @@ def hub(home: Home) -> Path:
     address = home.path / "hub.sock"
     with locks.locked(home.path / "hub-start.lock"):
         if not address.exists():
-            if reason := obstacle():
-                raise Broken(reason)
+            if _is_wrong_system():
+                raise Broken(_WRONG_SYSTEM)
             _start(home, address)
     return address
 
@@ -61,7 +66,8 @@ def _start(home: Home, address: Path) -> None:
     finally:
         os.close(running)
     if started.returncode:
-        raise Broken(f"the sandbox did not start: {log.read_text()}")
+        address.unlink()
+        raise Broken(obstacle() or f"the sandbox did not start: {log.read_text()}")
 
 
 def _running_lock(home: Home) -> Path:
