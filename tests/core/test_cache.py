@@ -86,6 +86,12 @@ def test_old_variants_go_unless_they_are_in_use(cache):
     assert (use("held"), use("7"), use("0")) == (["content"], ["content"], ["made", "content"])
 
 
+def test_lock_files_do_not_pile_up(cache):
+    for variant in range(3):
+        use(str(variant))
+    assert len(list(cache.glob("locks/*"))) == 1
+
+
 def test_clean_refuses_during_a_run_and_spares_what_is_not_ours(cache, raygate):
     raygate.env["RAYGATE_CACHE_DIR"] = str(cache)
     with start() as holder:

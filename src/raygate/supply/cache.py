@@ -55,6 +55,9 @@ def hold() -> Path:
 @cache
 def _hold(top: Path) -> Path:
     top.mkdir(parents=True, exist_ok=True)
+    # Every variant ever made has left a lock file, and those can go only while nobody has one open.
+    with suppress(BlockingIOError), locks.locked(top, wait=False):
+        remove_tree(top / "locks")
     locks.acquire(top, shared=True)
     for part in _PARTS:
         (top / part).mkdir(exist_ok=True)
