@@ -29,6 +29,7 @@ ONE = ("run", "metrics", "-k", "MET-001")
         (["run", "--known-defects", "absent.yaml"], 4, "cannot read the known defects"),
         (["run", "--existing-cluster", "absent"], 4, "no usable kubeconfig"),
         ([*ONE, "--kubernetes", "new"], 4, "no version"),
+        (["run", "-n", "-1"], 4, "no number of workers"),
         (["run", "--reuse"], 4, "raygate up"),
         (["run", "-k", "and and"], 4, "-k"),
         (["run", "-k", "NOTHING-999"], 5, "raygate list"),

@@ -78,9 +78,9 @@ def run(raygate):
     return lambda *more: raygate(*words, "--known-defects=own.yaml", *more, module="pytest")
 
 
-@pytest.mark.parametrize("workers", ["0", "2"])
+@pytest.mark.parametrize("workers", ["-n=0", "-n=2", "--raygate-workers=3"])
 def test_each_ending_has_its_outcome(raygate, run, workers):
-    assert run("-n", workers).returncode == 1
+    assert run(workers).returncode == 1
     results = raygate.report()["results"]
     assert {(one["requirement"], one["subject"]): one["outcome"] for one in results} == {
         ("OK-1", "kuberay"): "passed",
@@ -132,7 +132,7 @@ def test_a_failure_says_what_was_seen_and_what_to_do(raygate, run):
     assert [(raygate.folder / "artifacts" / file).read_text() for file in result["evidence"]] == ["nothing"]
 
 
-def test_a_worker_that_dies_is_an_error(raygate):
+def test_an_xdist_worker_that_dies_is_an_error(raygate):
     words = raygate.suite('@requirement("A-1")\ndef test_dies():\n    import os; os._exit(1)\n')
     assert (raygate(*words, "-n", "1", module="pytest").returncode, raygate.report()["verdict"]) == (
         3,

@@ -2,7 +2,6 @@
 
 import argparse
 import importlib.util
-import os
 import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -36,7 +35,7 @@ def main(arguments: argparse.Namespace) -> int:
 
 def _examine() -> Iterator[Finding]:
     from raygate.clusters.embedded import programs, sandbox
-    from raygate.host import engines
+    from raygate.host import engines, machine
     from raygate.supply import go
 
     try:
@@ -55,6 +54,6 @@ def _examine() -> Iterator[Finding]:
     free = shutil.disk_usage(on_disk).free / 1e9
     short = f"a first run needs about {_DISK_GB} GB, with Go's caches"
     yield Finding(f"{free:.0f} GB free for the cache in {cache_dir()}", short if free < _DISK_GB else None)
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
+    memory = machine.memory_gb()
     short = f"a full run needs about {_MEMORY_GB} GB; try -m 'not ray'"
     yield Finding(f"{memory:.0f} GB of memory", short if memory < _MEMORY_GB else None)

@@ -1,16 +1,15 @@
 """`raygate run`: a thin layer over pytest."""
 
 import argparse
-import os
-from typing import TYPE_CHECKING
+import sys
 
 from raygate.cli import selection, suites
 from raygate.host import progress
 from raygate.settings import Settings
+from raygate.verdicts.errors import BadInput
 from raygate.verdicts.outcomes import ExitStatus
 
-if TYPE_CHECKING:
-    import pytest
+_XDIST_WORKERS = 4
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -24,42 +23,21 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--shuffle", type=int, metavar="SEED", help="run in a random order")
 
 
-class _WorkerCounter:
-    """Lets a small selection go ahead in this process, and stops a large one to be started with workers."""
-
-    def __init__(self) -> None:
-        self.workers = 0
-
-    def pytest_collection_finish(self, session: "pytest.Session") -> None:
-        from raygate.plugin.requirements import lanes
-
-        # Tests mostly wait, so more of them than there are cores can run at once.
-        worthwhile = min(lanes(session.items), 2 * (os.cpu_count() or 1), 8)
-        if not session.items:
-            progress.say(selection.NOTHING_SELECTED)
-        elif worthwhile > 2:
-            self.workers = worthwhile
-            session.items.clear()
-            session.config.pluginmanager.unregister(name="terminalreporter")
-
-
 def main(arguments: argparse.Namespace) -> int:
-    switches = [flag for flag in ("-v", "-x", "--lf") if getattr(arguments, flag.lstrip("-"))]
-    more = [
-        *selection.filters(arguments),
-        *switches,
-        "--tb=no",
-        "-rN",
-        "--no-header",
-        "-v" if arguments.v else "-q",
-    ]
+    if (arguments.n or 0) < 0:
+        raise BadInput(f"-n {arguments.n} is no number of workers")
+    switches = [flag for flag in ("-x", "--lf") if getattr(arguments, flag.lstrip("-"))]
+    more = [*selection.filters(arguments), *switches, "--tb=no", "-rN", "--no-header"]
+    more.append("-v" if arguments.v else "-q")
     if arguments.shuffle is not None:
         more.append(f"--shuffle={arguments.shuffle}")
-    settings, workers = Settings.parsed(arguments), arguments.n
-    if workers is None:
-        counter = _WorkerCounter()
-        status = suites.run_pytest(settings, arguments.suites, more, [counter])
-        if not counter.workers or status == ExitStatus.BAD_INPUT:
-            return status
-        workers = counter.workers
-    return suites.run_pytest(settings, arguments.suites, [*more, f"-n={workers}"])
+    if sys.platform == "linux":
+        more.append(f"--raygate-workers={'auto' if arguments.n is None else arguments.n}")
+    else:
+        # macOS's system libraries do not survive a fork.
+        count = _XDIST_WORKERS if arguments.n is None else arguments.n
+        more += ["-pxdist.plugin", "--dist=loadgroup", "--no-loadscope-reorder", f"-n={count}"]
+    status = suites.run_pytest(Settings.parsed(arguments), arguments.suites, more)
+    if status == ExitStatus.NOTHING_SELECTED:
+        progress.say(selection.NOTHING_SELECTED)
+    return status

@@ -13,7 +13,7 @@ NAMES = ("metrics", "dashboard", "serve", "interpreter", "federation")
 def run_pytest(
     settings: Settings, suites: Sequence[str] = (), more: Sequence[str] = (), plugins: Sequence[object] = ()
 ) -> int:
-    """In this process, unless `more` asks xdist for workers. Returns the exit status."""
+    """Returns the exit status."""
     if unknown := [name for name in suites if name not in NAMES]:
         raise BadInput(f"there is no suite {unknown[0]!r}; choose from {', '.join(NAMES)}")
     import pytest

@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,8 +24,9 @@ from raygate.stack.site import Site
 from raygate.supply import cache, charts, kuberay
 from raygate.supply.kuberay import OperatorSource
 from raygate.verdicts.errors import BadInput, Broken
+from raygate.verdicts.requirements import Need
 
-MAIN = "main"
+MAIN, APART = "main", "exclusive"
 RUN_LABEL = "raygate.io/run"
 
 
@@ -60,6 +61,8 @@ class Run:
     home: Home
     backend: str
     id: str
+    exclusive_cluster: str = MAIN
+    """Where those play that need a cluster to themselves."""
     _sites: dict[str, Site] = field(default_factory=dict)
 
     @property
@@ -70,6 +73,15 @@ class Run:
     def folder(self) -> Path:
         """Locked by the command for as long as the run lasts."""
         return self.home.path / "runs" / self.id
+
+    def set_exclusive_apart(self) -> bool:
+        """Spares them the wait for other tests, if a second cluster is cheap and is not kept."""
+        if self.backend == "embedded" and not (self.plan.kept or self.settings.keep):
+            self.exclusive_cluster = APART
+        return self.exclusive_cluster == APART
+
+    def site_for(self, needs: Collection[Need]) -> Site:
+        return self.site(self.exclusive_cluster if Need.EXCLUSIVE in needs else MAIN)
 
     def site(self, name: str = MAIN) -> Site:
         """The environment's cluster of that name, which may not have been started yet."""
@@ -86,7 +98,7 @@ class Run:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker makes its own connections."""
-        return Run, (self.plan, self.home, self.backend, self.id)
+        return Run, (self.plan, self.home, self.backend, self.id, self.exclusive_cluster)
 
     def instruments(self) -> list[dict[str, Any]]:
         used = [json.loads(path.read_bytes()) for path in self.folder.glob("*.instrument")]

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from raygate.dashboards.prometheus import Prometheus
 from raygate.environment import evidence
-from raygate.environment.run import MAIN, RUN_LABEL, Run, clear_namespace
+from raygate.environment.run import RUN_LABEL, Run, clear_namespace
 from raygate.host import locks
 from raygate.ray.resources import RayResources
 from raygate.stack import base
@@ -19,10 +19,10 @@ from raygate.verdicts.waiting import NotYet, wait_for, watching
 
 
 class Stage:
-    def __init__(self, run: Run, label: str, needs: Collection[Need], cluster: str = MAIN) -> None:
+    def __init__(self, run: Run, label: str, needs: Collection[Need], cluster: str = "") -> None:
         self.run = run
         self.settings = run.settings
-        self.site = run.started_site(cluster)
+        self.site = run.started_site(cluster or run.site_for(needs).cluster.name)
         self.kube = self.site.kube
         self.operator = Operator(self.site)
         self.monitoring = Monitoring(self.site)

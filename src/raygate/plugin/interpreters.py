@@ -87,13 +87,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     offline = {need for name in metafunc.fixturenames for need in FIXTURE_NEEDS.get(name, ())} <= {
         Need.KARMADACTL
     }
-    marks = [pytest.mark.xdist_group("karmadactl")] if offline and _has_xdist(metafunc.config) else []
+    marks = [pytest.mark.xdist_group("karmadactl")] if offline else []
     names = ["source"] if cases is None else ["source", "case"]
     metafunc.parametrize(names, [pytest.param(*values, id=label, marks=marks) for label, values in rows])
-
-
-def _has_xdist(config: pytest.Config) -> bool:
-    return hasattr(config.option, "dist")
 
 
 @pytest.hookimpl(tryfirst=True)

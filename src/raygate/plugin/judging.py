@@ -43,7 +43,7 @@ def pytest_runtest_makereport(
         result = _judged(item, error if call.when == "teardown" else _root_cause(item, error))
         _save_evidence(item, result)
         _tell_pytest(item, report, result)
-        # xdist carries a report's attributes to the controller, if they are plain data.
+        # A report's attributes reach the controller, if they are plain data.
         vars(report)["raygate"] = {
             "result": result.model_dump(mode="json"),
             "subject": asdict(item.stash[TRIAL].subject),
@@ -54,14 +54,15 @@ def pytest_runtest_makereport(
 
 def _root_cause(item: pytest.Item, error: BaseException | None) -> BaseException | None:
     """A component that died explains any failure, and spoils a pass."""
-    if Need.CLUSTER not in item.stash[TRIAL].requirement.needs or isinstance(error, Lacking | BadInput):
+    needs = item.stash[TRIAL].requirement.needs
+    if Need.CLUSTER not in needs or isinstance(error, Lacking | BadInput):
         return error
-    main = run_of(item.config).site()
+    site = run_of(item.config).site_for(needs)
     try:
         for stage in item.stash.get(STAGES, []):
             stage.site.check_alive()
-        if error and main.has("cluster"):
-            main.cluster.check_alive()
+        if error and site.has("cluster"):
+            site.cluster.check_alive()
     except (Broken, Violation) as death:
         return death
     return error
@@ -149,8 +150,9 @@ def _save_evidence(item: pytest.Item, result: Result) -> None:
     for stage in stages:
         files |= stage.evidence()
         stage.leave_as_it_is = run.settings.keep
-    if result.outcome is Outcome.ERROR and run.site().cluster.folder.exists():
-        files |= evidence.of_environment(stages[0].site if stages else run.site())
+    site = stages[0].site if stages else run.site_for(item.stash[TRIAL].requirement.needs)
+    if result.outcome is Outcome.ERROR and site.cluster.folder.exists():
+        files |= evidence.of_environment(site)
     try:
         label = f"{result.subject} {result.case}".strip()
         result.evidence = ReportFolder(run.settings.out).save_evidence(result.requirement, label, files)

@@ -16,12 +16,13 @@ from raygate.verdicts.errors import BadInput, explained
 from raygate.verdicts.outcomes import ExitStatus, Outcome, Verdict, verdict_of
 from raygate.verdicts.subjects import Subject
 
+REPORTER = "raygate-reporter"
 _MOST_SHOWN = 10
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if not sessions.is_worker(config):
-        config.pluginmanager.register(Reporter(config), "raygate-reporter")
+    if not sessions.is_xdist_worker(config):
+        config.pluginmanager.register(Reporter(config), REPORTER)
 
 
 def _as_run(subject: Subject, instruments: list[Instrument]) -> Subject:
@@ -62,7 +63,7 @@ class Reporter:
                 raise BadInput(f"{result.message}\n{result.detail}".strip())
 
     def _record_crash(self, report: pytest.TestReport) -> None:
-        """xdist reports a worker's death for the test that it was running."""
+        """A worker's death is reported for the test that it was running."""
         self._results[report.nodeid] = Result(
             requirement=report.nodeid,
             suite="",

@@ -22,6 +22,8 @@ FIXTURE_NEEDS: dict[str, frozenset[Need]] = {
 STORIES: dict[str, str] = {}
 """The fixtures that are stories, each with its file. A run keeps their records by name."""
 
+EXCLUSIVE_GROUP = "exclusive"
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -51,6 +53,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "requirement(id, needs): the requirement that the test states")
     config.addinivalue_line("markers", "ray: runs real Ray")
     config.addinivalue_line("markers", "offline: boots no cluster")
+    config.addinivalue_line("markers", "xdist_group(name): tests that run in one worker")
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -69,7 +72,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
     if not needs & {Need.CLUSTER, Need.FEDERATION}:
         item.add_marker("offline")
     group = _group(item, needs)
-    if group and hasattr(item.config.option, "dist") and not item.get_closest_marker("xdist_group"):
+    if group and not item.get_closest_marker("xdist_group"):
         item.add_marker(pytest.mark.xdist_group(group))
 
 
@@ -85,7 +88,7 @@ def _subject_and_case(item: pytest.Function) -> tuple[Subject, str]:
 def _group(item: pytest.Function, needs: frozenset[Need]) -> str | None:
     """Tests that would only wait for each other go to one worker."""
     if Need.EXCLUSIVE in needs:
-        return "exclusive"
+        return EXCLUSIVE_GROUP
     if Need.FEDERATION in needs:
         return "federation"
     return next((name for name in item.fixturenames if name in STORIES), None)
@@ -116,8 +119,10 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         random.Random(config.option.shuffle).shuffle(items)
 
 
-def lanes(items: Iterable[pytest.Item]) -> int:
-    """How many of the tests could usefully wait side by side."""
-    live = [item for item in items if not item.get_closest_marker("offline")]
-    groups = [item.get_closest_marker("xdist_group") for item in live]
-    return len({group.args[0] for group in groups if group}) + groups.count(None)
+def batches(items: Iterable[pytest.Item]) -> dict[str | int, list[int]]:
+    """The items' positions, by group or else each alone. Batches can usefully run side by side."""
+    found: dict[str | int, list[int]] = {}
+    for position, item in enumerate(items):
+        group = item.get_closest_marker("xdist_group")
+        found.setdefault(group.args[0] if group else position, []).append(position)
+    return found

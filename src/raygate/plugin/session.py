@@ -1,4 +1,4 @@
-"""The run behind a pytest session: the controller opens it, and xdist's workers attach to it."""
+"""The run behind a pytest session: the controller opens it, and its workers attach to it."""
 
 import pickle
 import signal
@@ -38,6 +38,12 @@ def run_of(config: pytest.Config) -> Run:
     return config.stash[_RUN]
 
 
+def attach(config: pytest.Config, run: Run) -> None:
+    """Makes this process a worker of the run. It ends when the run does, even in the middle of a test."""
+    config.stash[_PLAN], config.stash[_RUN] = run.plan, run
+    locks.exit_when_released(run.folder)
+
+
 def has_begun(config: pytest.Config) -> bool:
     return _RUN in config.stash
 
@@ -52,7 +58,7 @@ def known_defects_of(config: pytest.Config) -> list[KnownDefect]:
     return config.stash[_DEFECTS]
 
 
-def is_worker(config: pytest.Config) -> bool:
+def is_xdist_worker(config: pytest.Config) -> bool:
     return hasattr(config, "workerinput")
 
 
@@ -80,11 +86,8 @@ def pytest_configure(config: pytest.Config) -> None:
     progress.bypass_capture()
     config.stash[_CLEANUP] = ExitStack()
     config.add_cleanup(config.stash[_CLEANUP].close)
-    if is_worker(config):
-        run: Run = pickle.loads(config.workerinput["raygate"])  # type: ignore[attr-defined]
-        config.stash[_PLAN], config.stash[_RUN] = run.plan, run
-        # xdist would let a worker finish its test, and linger for seconds after a kill.
-        locks.exit_when_released(run.folder)
+    if is_xdist_worker(config):
+        attach(config, pickle.loads(config.workerinput["raygate"]))  # type: ignore[attr-defined]
     elif threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)
 
@@ -92,7 +95,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
-    if not is_worker(config):
+    if not is_xdist_worker(config):
         with as_exit_status():
             config.stash[_PLAN] = Plan.of(Settings.parsed(config.option))
             known_defects_of(config)

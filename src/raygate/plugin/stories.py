@@ -12,8 +12,8 @@ from raygate.environment.run import Run
 from raygate.environment.stage import Stage
 from raygate.host import locks
 from raygate.host.files import write_atomically
-from raygate.plugin.requirements import FIXTURE_NEEDS, STORIES
-from raygate.plugin.session import is_worker, run_of
+from raygate.plugin.requirements import FIXTURE_NEEDS, STORIES, batches
+from raygate.plugin.session import run_of
 from raygate.verdicts import journal
 from raygate.verdicts.errors import BadInput, Broken, Lacking, Violation
 from raygate.verdicts.requirements import Need
@@ -42,7 +42,7 @@ def story(needs: Iterable[Need] = ()) -> Callable[[Callable[[Stage], Any]], Any]
             def on_stage() -> Any:
                 with Stage(run, name, all_needs).opened() as stage:
                     # A full run must clear its stories away; a few kept tests are there to be looked at.
-                    stage.leave_as_it_is = run.settings.keep and not is_worker(request.config)
+                    stage.leave_as_it_is = run.settings.keep and _is_small(request.session)
                     try:
                         return play(stage, request.config) if wants_config else play(stage)
                     finally:
@@ -55,6 +55,10 @@ def story(needs: Iterable[Need] = ()) -> Callable[[Callable[[Stage], Any]], Any]
         return pytest.fixture(recorded, name=name)
 
     return declare
+
+
+def _is_small(session: pytest.Session) -> bool:
+    return len(batches([item for item in session.items if not item.get_closest_marker("offline")])) <= 2
 
 
 def once(run: Run, name: str, play: Callable[[], T]) -> T:
