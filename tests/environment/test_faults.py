@@ -84,8 +84,10 @@ def test_signal_while_the_cluster_starts(raygate, sign, ending):
 
 
 @SIGNALS
-def test_signal_during_a_test_in_a_worker(raygate, ending):
-    with raygate.started(*raygate.suite(WAITING), "-n", "1", module="pytest") as process:
+@pytest.mark.parametrize("workers", ["-n=1", "--raygate-workers=2"])
+def test_signal_during_a_test_in_a_worker(raygate, workers, ending):
+    suite = raygate.suite(WAITING + WAITING.replace("OWN-1", "OWN-2").replace("def test_", "def test_also_"))
+    with raygate.started(*suite, workers, module="pytest") as process:
         until(lambda: (raygate.folder / "began").exists() or process.poll())
         end(raygate, process, ending)
 
@@ -123,6 +125,26 @@ def test_the_next_run_removes_what_a_killed_owner_left(raygate):
     assert raygate.environments()
     assert raygate(*ONE).returncode == 0
     assert raygate.leaves_nothing()
+
+
+def test_two_runs_share_a_cold_cache_which_is_not_cleaned_under_them_and_mends_itself(tmp_path):
+    cache = tmp_path / "cache"
+    first, second = (User(tmp_path / name, RAYGATE_CACHE_DIR=cache) for name in ("first", "second"))
+    for user in (first, second):
+        user.folder.mkdir()
+    with first.started(*ONE) as one, second.started(*ONE) as other:
+        until(lambda: list(cache.glob("entries/*")) or one.poll())
+        assert "in use" in first("clean").stderr
+        said = "".join([*one.communicate(), *other.communicate()])
+    assert (one.returncode, other.returncode) == (0, 0), said
+    assert said.count("compiling the KubeRay operator v1.8.0 ...") == 1
+
+    [operator] = cache.glob("entries/kuberay-v*/content/manager")
+    os.truncate(operator, 1000)
+    mended = first(*ONE)
+    assert (mended.returncode, "is damaged" in mended.stderr) == (0, True), mended
+    assert first.leaves_nothing() and second.leaves_nothing()
+    assert first("clean").returncode == 0
 
 
 def test_an_awkward_host(tmp_path):
