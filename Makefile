@@ -22,11 +22,8 @@ lint: $(INSTALLED)
 bench: $(INSTALLED) nft
 	$(BIN)/python -m benchmarks $(ARGS)
 
-soak mutants matrix: $(INSTALLED) nft
+soak mutants matrix oracle: $(INSTALLED) nft
 	$(BIN)/python -m tests.$@.run $(ARGS)
-
-oracle: $(INSTALLED)
-	$(BIN)/python tests/oracle/run.py $(ARGS)
 
 e2e-kind-offline: kind
 	$(BIN)/python tests/kind_offline/run.py $(ARGS)

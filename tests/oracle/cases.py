@@ -2,8 +2,6 @@
 
 import math
 
-from comparison import frames_of, our_answer, packed
-
 from raygate.dashboards.frames import Names
 from raygate.dashboards.limits import NotEvaluated, PanelError
 from raygate.dashboards.prometheus import Series
@@ -11,6 +9,7 @@ from raygate.dashboards.queries import PanelQuery, Request
 from raygate.dashboards.shaping import shape
 from raygate.dashboards.transformations import transform
 from raygate.dashboards.versions import Grafana
+from tests.oracle.comparison import frames_of, our_answer, packed
 
 # Few values, so that keys repeat; some shared between labels, numeric, or alike but for case.
 LABELS = {

@@ -11,10 +11,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cases import make_case
-from comparison import our_answer, same
-
-from raygate.locations import cache_dir
+from raygate.supply.cache import cached
+from tests.oracle.cases import make_case
+from tests.oracle.comparison import our_answer, same
 
 HERE = Path(__file__).parent
 # The oldest, the newest, and a release on each side of every change to joins.
@@ -23,15 +22,13 @@ JSDOM = "24.1.3"
 
 
 def installed(version):
-    folder = cache_dir() / "oracle" / version
-    if not (folder / "complete").exists():
-        print(f"installing @grafana/data {version} into {folder}", flush=True)
-        folder.mkdir(parents=True, exist_ok=True)
+    packages = [f"@grafana/data@{version}", f"jsdom@{JSDOM}"]
+
+    def fill(folder):
         quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--loglevel=error"]
-        packages = [f"@grafana/data@{version}", f"jsdom@{JSDOM}"]
         subprocess.run(["npm", "install", "--prefix", folder, *quiet, *packages], check=True)
-        (folder / "complete").touch()
-    return folder
+
+    return cached(f"grafana-data-{version}", packages, fill, f"installing {packages[0]}").path
 
 
 def grafanas_answers(cases, version):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from .comparison import our_answer, same
+from tests.oracle.comparison import our_answer, same
 
 
 def test_raygate_gives_grafanas_recorded_answers():
