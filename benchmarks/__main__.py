@@ -1,14 +1,16 @@
 """Runs the benchmarks that are named, or all: `make bench ARGS='startup report'`."""
 
+import os
 import subprocess
 import sys
-from pathlib import Path
 
-SCRIPTS = {path.stem: path for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))}
+NAMES = ("startup", "suites", "peers", "cluster", "check", "dashboard", "report")
 
-for name in sys.argv[1:] or SCRIPTS:
-    if name not in SCRIPTS:
-        sys.exit(f"there is no benchmark {name}; choose from {', '.join(SCRIPTS)}")
+# An installed raygate has its bytecode.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+for name in sys.argv[1:] or NAMES:
+    if name not in NAMES:
+        sys.exit(f"there is no benchmark {name}; choose from {', '.join(NAMES)}")
     print(f"\n== {name}", flush=True)
     if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
         sys.exit(1)

@@ -1,12 +1,9 @@
-"""Times `raygate check`, start-up included, on an embedded cluster with 10 and with 1,000 Ray objects."""
+"""Times `raygate check`, start-up included, on an embedded cluster with 10 to 1,000 Ray objects."""
 
-import resource
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
+from functools import partial
 
+from benchmarks.timing import measure
+from benchmarks.user import new_user
 from raygate.environment.needs import with_implied
 from raygate.environment.run import Plan, opened
 from raygate.environment.stage import Stage
@@ -20,7 +17,6 @@ from raygate.verdicts.errors import require_equal
 from raygate.verdicts.requirements import Need
 from raygate.verdicts.waiting import wait_for
 
-RUNS = 3
 NAMESPACES = 10
 
 
@@ -44,33 +40,26 @@ def grow(stage, spaces, numbers):
     wait_for(reconciled, Deadline("the operator to reconcile all", 900))
 
 
-def measure(stage, label, *options):
-    where = [f"--existing-cluster={stage.site.cluster.kubeconfig}", "--prometheus=monitoring/prometheus:web"]
-    walls, cpus, statuses = [], [], set()
-    for _ in range(RUNS):
-        with tempfile.TemporaryDirectory() as out:
-            before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-            command = [sys.executable, "-m", "raygate", "check", *where, f"--out={out}", *options]
-            statuses.add(subprocess.run(command, capture_output=True).returncode)
-            walls.append(time.monotonic() - started)
-            after = resource.getrusage(resource.RUSAGE_CHILDREN)
-            cpus.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    wall, cpu = statistics.median(walls), statistics.median(cpus)
-    print(f"{label:<52} {wall:5.1f} s, {cpu:4.1f} s of CPU, exit status {sorted(statuses)}", flush=True)
-
-
 def main():
     needs = with_implied([Need.MONITORING])
-    with opened(Plan.of(Settings())) as run, Stage(run, "benchmark", needs).opened() as stage:
+    with (
+        new_user() as user,
+        opened(Plan.of(Settings())) as run,
+        Stage(run, "benchmark", needs).opened() as stage,
+    ):
         stage.leave_as_it_is = True
+        where = (
+            f"--existing-cluster={stage.site.cluster.kubeconfig}",
+            "--prometheus=monitoring/prometheus:web",
+        )
+        check = partial(user.do, "check", *where)
         spaces, reference = [stage.new_ray() for _ in range(NAMESPACES)], f"--dashboard={REFERENCE_FILE}"
-        for numbers in (range(10), range(10, 1000)):
+        for numbers in (range(10), range(10, 100), range(100, 1000)):
             grow(stage, spaces, numbers)
-            measure(stage, f"{numbers.stop} objects, KubeRay's dashboard")
-            measure(stage, f"{numbers.stop} objects, the reference dashboard", reference)
+            measure(f"{numbers.stop} objects", check, reference)
         astray = {"spec": {"selector": {"tier": "gold"}}}
         stage.kube.patch("Service", "object-0-serve-svc", spaces[0].namespace, astray)
-        measure(stage, "1000 objects, one of them wrong, so a second look", reference)
+        measure("1000 objects, of which one is wrong", partial(check, statuses=[1]), reference)
 
 
 if __name__ == "__main__":

@@ -1,25 +1,19 @@
 """Times `raygate dashboard`, start-up included, against a real Prometheus on loopback."""
 
 import json
-import resource
-import statistics
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
+from functools import partial
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "dashboards"))
+from benchmarks.timing import measure
+from benchmarks.user import new_user
+from tests.dashboards.builders import dashboard, graph, step, table
+from tests.dashboards.local_prometheus import running, write
 
-from builders import dashboard, graph, step, table
-from local_prometheus import running, write
-
-RUNS = 5
 PANELS = 170
 CLUSTERS = 5_000
 
 
-def graphs(metric):
+def graphs(metric, count):
     """Each panel has two queries of its own, of three series each, over an hour."""
     panels = [
         graph(
@@ -30,23 +24,22 @@ def graphs(metric):
                 {"expr": f"{metric}_{n}_total"},
             ],
         )
-        for n in range(PANELS)
+        for n in range(count)
     ]
     return dashboard(*panels, time={"from": "now-1h", "to": "now"})
 
 
-def clusters(transformation):
-    return dashboard(
-        table("max by (name) (info)", "max by (name) (seconds)", transformations=[transformation])
-    )
+def clusters(transformation, count):
+    queries = (f"max by (name) ({metric} < {count})" for metric in ("info", "seconds"))
+    return dashboard(table(*queries, transformations=[transformation]))
 
 
+JOIN = step("joinByField", byField="name", mode="inner")
 CASES = {
-    "1 panel": dashboard(graph("load_0_total")),
-    f"{PANELS} panels, {2 * PANELS} range queries": graphs("load"),
-    f"{PANELS} panels, all empty and explained": graphs("absent"),
-    f"a join of {CLUSTERS:,} rows": clusters(step("joinByField", byField="name", mode="inner")),
-    f"a merge of {CLUSTERS:,} rows": clusters(step("merge")),
+    **{f"{count} panels, each with two range queries": graphs("load", count) for count in (17, PANELS)},
+    f"{PANELS} panels, all empty and explained": graphs("absent", PANELS),
+    **{f"a join of {count:,} rows": clusters(JOIN, count) for count in (500, CLUSTERS)},
+    f"a merge of {CLUSTERS:,} rows": clusters(step("merge"), CLUSTERS),
 }
 
 
@@ -60,22 +53,13 @@ def fill(url):
     write(url, series)
 
 
-def timed(command):
-    """Wall and CPU seconds."""
-    cpu, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-    assert subprocess.run(command, stdout=subprocess.DEVNULL).returncode in (0, 1)
-    return time.perf_counter() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
-
-
 def main():
-    with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as url:
+    with new_user() as user, running(user.folder) as url:
         fill(url)
-        path = Path(folder) / "dashboard.json"
+        show = partial(user.do, "dashboard", "saved.json", "--prometheus", url, "--json", statuses=[0, 1])
         for name, saved in CASES.items():
-            path.write_text(json.dumps(saved))
-            command = [sys.executable, "-m", "raygate", "dashboard", path, "--prometheus", url, "--json"]
-            wall, cpu = map(statistics.median, zip(*(timed(command) for _ in range(RUNS)), strict=True))
-            print(f"{name:<40} {wall:5.2f} s, {cpu:5.2f} s of CPU (median of {RUNS})")
+            (user.folder / "saved.json").write_text(json.dumps(saved))
+            measure(name, show)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,15 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.peer_parts import chainsaw
-from benchmarks.peer_parts.timing import RUNS, Timing
+from benchmarks.peer_parts.scenarios import scenarios
+from benchmarks.peer_parts.test_scenarios import play
+from benchmarks.timing import RUNS, Timing, measure
 from raygate.clusters.cluster import ENVIRONMENT_LABEL
+from raygate.environment.needs import with_implied
+from raygate.environment.run import Plan, opened
+from raygate.environment.stage import Stage
 from raygate.host.processes import run
+from raygate.host.threads import side_by_side
 from raygate.kube.client import Kube
 from raygate.kube.objects import name_of
 from raygate.locations import DATA
@@ -20,9 +26,17 @@ from raygate.settings import Settings
 from raygate.stack.port_forward import kubectl
 from raygate.supply import images, instruments, kuberay, stand_in
 from raygate.supply.platforms import HOST
+from raygate.verdicts.requirements import Need
 from tests.support import until
 
-SCENARIOS = [sys.executable, "-m", "pytest", "-q", "benchmarks/peer_parts/test_scenarios.py", "-n=4"]
+SCENARIOS = [
+    sys.executable,
+    "-m",
+    "pytest",
+    "-q",
+    "benchmarks/peer_parts/test_scenarios.py",
+    "--raygate-workers=auto",
+]
 STACK = (
     "Namespace ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding ConfigMap Service Deployment"
 )
@@ -37,31 +51,42 @@ def raygate(*words):
 
 
 def from_nothing(folder):
-    ready, verdict = Timing("Ready cluster: raygate"), Timing("From nothing to a verdict: raygate")
-    for _ in range(RUNS):
-        with ready.run():
-            raygate("up", "--bare")
-        raygate("down")
-        with verdict.run():
-            do(*SCENARIOS, f"--out={folder}/out")
-    print(ready, verdict, sep="\n", flush=True)
+    measure("Ready cluster: raygate", raygate, "up", "--bare", afterwards=lambda: raygate("down"))
+    measure("From nothing to a verdict: raygate", do, *SCENARIOS, f"--out={folder}/out")
 
 
 def already_up(folder, kube):
-    ours, theirs = Timing("On a cluster that is up: raygate"), Timing("On a cluster that is up: Chainsaw")
-    commands = {
-        ours: [*SCENARIOS, "--reuse", f"--out={folder}/out"],
-        theirs: [chainsaw.program(), "test", folder / "tests", *chainsaw.OPTIONS],
-    }
-    before = len(kube.list("Namespace"))
-    for timing, command in [*commands.items()] * RUNS:
+    """In turns, each on a cluster that is rid of the last one's namespaces."""
+    ours, theirs, floor = (
+        Timing(f"On a cluster that is up: {who}") for who in ("raygate", "Chainsaw", "the steps alone")
+    )
+    before = set(map(name_of, kube.list("Namespace")))
+
+    def clear():
+        for namespace in set(map(name_of, kube.list("Namespace"))) - before:
+            kube.delete("Namespace", namespace)
+        until(lambda: len(kube.list("Namespace")) == len(before))
+
+    for _ in range(RUNS):
+        with ours.run():
+            do(*SCENARIOS, "--reuse", f"--out={folder}/out")
+        clear()
+        with theirs.run():
+            do(chainsaw.program(), "test", folder / "tests", *chainsaw.OPTIONS)
+        clear()
+        steps_alone(floor)
+        clear()
+    for timing in (ours, theirs, floor):
+        timing.show()
+
+
+def steps_alone(timing):
+    """What no tool can beat: no start-up, namespaces made beforehand, and no report."""
+    needs = with_implied([Need.MONITORING])
+    with opened(Plan.of(Settings(reuse=True))) as reused, Stage(reused, "floor", needs).opened() as stage:
+        places = {name: stage.new_ray() for name in scenarios("any")}
         with timing.run():
-            do(*command)
-        for namespace in map(name_of, kube.list("Namespace")):
-            if namespace.startswith("chainsaw-"):
-                kube.delete("Namespace", namespace)
-        until(lambda: len(kube.list("Namespace")) == before)
-    print(ours, theirs, sep="\n", flush=True)
+            side_by_side(lambda name: play(places[name], stage.prometheus, name), places)
 
 
 def export_stack(folder, kube):

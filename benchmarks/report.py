@@ -1,15 +1,9 @@
-"""Times writing, comparing and accepting made-up reports, and saving evidence.
-
-python benchmarks/report.py [FOLDER]    # FOLDER keeps the files, to look at
-"""
+"""Times writing, comparing and accepting made-up reports, and saving evidence."""
 
 import math
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 
+from benchmarks.timing import measure
+from benchmarks.user import new_user
 from raygate.report.folder import ReportFolder
 from raygate.report.model import Defect, Instrument, Report, Result, Step
 from raygate.verdicts.subjects import Subject
@@ -72,19 +66,9 @@ def result(number):
     )
 
 
-def timed(what, action, *arguments):
-    before = time.perf_counter()
-    action(*arguments)
-    print(f"{what:<44} {time.perf_counter() - before:6.2f} s")
-
-
-def raygate(*words):
-    subprocess.run([sys.executable, "-m", "raygate", *map(str, words)], check=True, capture_output=True)
-
-
-def main(root):
-    for size in (10, 600, 6000):
-        folder = ReportFolder(root / str(size))
+def main(user):
+    for size in (800, 8000):
+        folder = ReportFolder(user.folder / str(size))
         folder.begin()
         report = Report(
             verdict="fail",
@@ -96,14 +80,16 @@ def main(root):
             instruments=[Instrument(name="ray", version="1", stand_in=True)],
             results=[result(number) for number in range(size)],
         )
-        timed(f"write {size} results", folder.write, report)
-        timed(f"raygate diff, {size} results", raygate, "diff", folder.out, folder.out)
-        timed(f"raygate accept, {size} results", raygate, "accept", folder.out, "--reason", "a benchmark")
-        print(f"{'report.html':<44} {(folder.out / 'report.html').stat().st_size / 1e6:6.2f} MB")
+        measure(f"writing {size} results", folder.write, report)
+        measure(f"raygate diff, {size} results", user.do, "diff", folder.out, folder.out)
+        measure(f"raygate accept, {size} results", user.do, "accept", folder.out, "--reason", "a benchmark")
     log = "".join(LOG_LINE % number for number in range(50_000))
-    timed(f"save and redact {len(log) / 1e6:.0f} MB of log", folder.save_evidence, "REQ", "log", {"log": log})
+    # Once, since a file that was seen before is not redacted again.
+    measure(
+        f"saving {len(log) / 1e6:.0f} MB of log", folder.save_evidence, "REQ", "log", {"log": log}, runs=1
+    )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if sys.argv[1:] else scratch))
+    with new_user() as someone:
+        main(someone)

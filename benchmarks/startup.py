@@ -1,48 +1,28 @@
-"""Times the commands that people wait for, from outside, with a warm cache: median and range of five runs."""
+"""Times the commands that people wait for, from outside, with a warm cache."""
 
-import statistics
-import sys
-import tempfile
-import time
-from pathlib import Path
+from functools import partial
 
-from tests.support import User
+from benchmarks.timing import measure
+from benchmarks.user import new_user
 
-RUNS = 5
 ONE = ("run", "metrics", "-k", "MET-001")
-
-
-def timed(user, words):
-    started = time.monotonic()
-    ended = user(*words)
-    if ended.returncode:
-        sys.exit(f"raygate {' '.join(words)} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}")
-    return time.monotonic() - started
-
-
-def measure(user, work, words, afterwards=None):
-    seconds = []
-    for _ in range(RUNS + 1):
-        seconds.append(timed(user, words))
-        if afterwards:
-            timed(user, afterwards)
-    # The first run may have filled the cache.
-    warm = seconds[1:]
-    print(f"{work:<46} {statistics.median(warm):6.2f} s  ({min(warm):.2f} to {max(warm):.2f})", flush=True)
+REPRO = ("repro", "missing-provisioned-duration")
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        user = User(Path(folder))
-        try:
-            measure(user, "raygate --help", ["--help"])
-            measure(user, "raygate list", ["list"])
-            measure(user, "from nothing to a Ready cluster", ["up", "--bare"], afterwards=["down"])
-            measure(user, "from nothing to a verdict on one requirement", ONE)
-            timed(user, ["up"])
-            measure(user, "one requirement with --reuse", [*ONE, "--reuse"])
-        finally:
-            user("down")
+    with new_user() as user:
+        down = partial(user.do, "down")
+        user.do("prepare")
+        for words in (["--help"], ["list"], ["doctor"], ["prepare"]):
+            measure(f"raygate {words[0]}", user.do, *words)
+        measure("from nothing to a Ready cluster", user.do, "up", "--bare", afterwards=down)
+        measure("from nothing to the whole stack", user.do, "up", afterwards=down)
+        measure("from nothing to a verdict on one requirement", user.do, *ONE)
+        measure(" ".join(REPRO), user.do, *REPRO, runs=3, afterwards=down)
+        up = partial(user.do, "up")
+        up()
+        measure("raygate down", down, afterwards=up)
+        measure("one requirement with --reuse", user.do, *ONE, "--reuse")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,7 @@
 """Times each group of suites once, warm, from the command to its verdict."""
 
-import tempfile
-from pathlib import Path
-
-from benchmarks.startup import timed
-from tests.support import User
+from benchmarks.timing import measure
+from benchmarks.user import new_user
 
 SELECTIONS = [
     [],
@@ -17,13 +14,11 @@ SELECTIONS = [
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        user = User(Path(folder))
-        timed(user, ["prepare"])
+    with new_user() as user:
+        user.do("prepare")
         for selection in SELECTIONS:
-            seconds = timed(user, ["run", *selection])
-            results = len(user.report()["results"])
-            print(f"raygate run {' '.join(selection):<30} {seconds:6.1f} s, {results} results", flush=True)
+            measure(" ".join(["raygate run", *selection]), user.do, "run", *selection, runs=1)
+            print(f"  {len(user.report()['results'])} results")
 
 
 if __name__ == "__main__":

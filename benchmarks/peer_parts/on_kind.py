@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.peer_parts import chainsaw
-from benchmarks.peer_parts.timing import RUNS, Timing
+from benchmarks.timing import RUNS, Timing
 from raygate.host.processes import run
 from raygate.settings import Settings
 from raygate.supply import kubernetes, published, tools
@@ -39,7 +39,8 @@ def main(folder):
                 do(peer, "test", "tests", *chainsaw.OPTIONS)
         finally:
             do(kind, "delete", "cluster", name)
-    print(ready, verdict, sep="\n")
+    ready.show()
+    verdict.show()
 
 
 if __name__ == "__main__":

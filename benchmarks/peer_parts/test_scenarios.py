@@ -23,7 +23,10 @@ def contains(found, part):
 @requirement("PEER-001")
 def test_scenario(ray, prometheus, name):
     """Each step of the scenario comes true."""
+    play(ray, prometheus, name)
 
+
+def play(ray, prometheus, name):
     def holds(verb, what):
         if verb == "scraped":
             found = prometheus.query(what.replace("$NAMESPACE", ray.namespace))

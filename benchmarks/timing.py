@@ -1,4 +1,4 @@
-"""Seconds and peak memory of a piece of work, over several runs."""
+"""The benchmarks' one timer: wall-clock seconds and peak memory of a piece of work, over several runs."""
 
 import re
 import statistics
@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-RUNS = 3
+RUNS = 5
 
 
 def _available_gb():
@@ -24,7 +24,7 @@ class Timing:
         done, available = threading.Event(), [_available_gb()]
 
         def sample():
-            while not done.wait(0.2):
+            while not done.wait(0.1):
                 available.append(_available_gb())
 
         threading.Thread(target=sample, daemon=True).start()
@@ -34,7 +34,17 @@ class Timing:
         done.set()
         self._gigabytes.append(available[0] - min(available))
 
-    def __str__(self):
-        spread = f"{min(self._seconds):.1f} to {max(self._seconds):.1f}"
+    def show(self):
+        spread = f"{min(self._seconds):.2f} to {max(self._seconds):.2f}, n={len(self._seconds)}"
         median = statistics.median(self._seconds)
-        return f"{self._work:<50} {median:5.1f} s ({spread}), {max(self._gigabytes):.1f} GB"
+        print(f"{self._work:<60} {median:6.2f} s ({spread}), {max(self._gigabytes):.1f} GB", flush=True)
+
+
+def measure(work, action, *arguments, runs=RUNS, afterwards=lambda: None):
+    """Times `action(*arguments)`, and prints the median, the range and the most memory."""
+    timing = Timing(work)
+    for _ in range(runs):
+        with timing.run():
+            action(*arguments)
+        afterwards()
+    timing.show()
