@@ -9,9 +9,9 @@ from dataclasses import replace
 from raygate.checkup.examination import Examination, unreachable
 from raygate.checkup.rows import Viewer
 from raygate.checkup.visit import Visit
-from raygate.cli.dashboard import chosen_variables, connect, declare_prometheus
+from raygate.cli import viewing
 from raygate.dashboards.prometheus import Prometheus
-from raygate.dashboards.versions import NEWEST, Grafana
+from raygate.dashboards.versions import Grafana
 from raygate.kube.client import Kube
 from raygate.panels.board import boards
 from raygate.report.folder import ReportFolder
@@ -34,17 +34,7 @@ _SERVICE = re.compile(r"([a-z0-9-]+)/((?:https?:)?[a-z0-9-]+):([a-z0-9-]+)((?:/[
 
 def declare(parser: argparse.ArgumentParser) -> None:
     Settings.declare(parser.add_argument, *_OPTIONS)
-    declare_prometheus(parser)
-    parser.add_argument(
-        "--var",
-        action="append",
-        default=[],
-        metavar="K=V",
-        help="set a variable of the dashboard; repeatable",
-    )
-    parser.add_argument(
-        "--grafana-version", default=str(NEWEST), metavar="VERSION", help="whose joins (default: %(default)s)"
-    )
+    viewing.declare(parser)
     parser.epilog = "--prometheus also takes NAMESPACE/SERVICE:PORT, which is reached through the API server."
 
 
@@ -83,7 +73,7 @@ def _examine(
     kube: Kube, settings: Settings, arguments: argparse.Namespace
 ) -> tuple[list[Subject], list[Result]]:
     # The user's mistakes are told before anything is asked of the cluster.
-    variables, grafana = chosen_variables(arguments.var), Grafana.parse(arguments.grafana_version)
+    variables, grafana = viewing.chosen_variables(arguments.var), Grafana.parse(arguments.grafana_version)
     defects = load_known_defects(settings.known_defects)
     boards(settings, kuberay.resolve(None, settings.baseline))
 
@@ -104,7 +94,7 @@ def _prometheus(kube: Kube, arguments: argparse.Namespace) -> Prometheus:
             raise BadInput(
                 "--prometheus takes a URL, such as http://localhost:9090, or NAMESPACE/SERVICE:PORT"
             )
-        return connect(arguments)
+        return viewing.connect(arguments)
     if any(
         getattr(arguments, name) for name in ("token", "token_file", "client_cert", "client_key", "ca_cert")
     ):
