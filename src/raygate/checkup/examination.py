@@ -147,7 +147,7 @@ class Examination:
 def _described(violation: Violation, excuse: KnownDefect | None) -> dict[str, Any]:
     return {
         "outcome": Outcome.KNOWN_DEFECT if excuse else Outcome.FAILED,
-        "defect": excuse and Defect(name=excuse.name, summary=excuse.summary, upstream=excuse.upstream),
+        "defect": Defect.of(excuse),
         "message": violation.summary,
         **{name: getattr(violation, name) for name in ("code", "expected", "found", "detail")},
     }

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from raygate.kube.client import Kube
-from raygate.kube.objects import Object, epoch_seconds, is_terminating, is_true, name_of
+from raygate.kube.objects import Object, epoch_seconds, is_terminating, is_true, name_of, namespace_of
 from raygate.kube.selectors import as_text
-from raygate.panels.expectations import namespace_of
 from raygate.ray.resources import KINDS
 from raygate.ray.series import series_of
 from raygate.ray.serve_service import CLUSTER_LABEL, asks_for_service, service_name

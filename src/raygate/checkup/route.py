@@ -5,8 +5,7 @@ from collections import defaultdict
 from raygate.checkup import scrapes
 from raygate.checkup.inventory import key_of
 from raygate.checkup.visit import Visit
-from raygate.kube.objects import describe, name_of
-from raygate.panels.expectations import namespace_of
+from raygate.kube.objects import describe, name_of, namespace_of
 from raygate.stack import discovery
 from raygate.stack.installed_operator import has_metrics_off
 from raygate.verdicts.errors import Violation

@@ -11,9 +11,9 @@ from raygate.dashboards.evaluation import Viewing, evaluate
 from raygate.dashboards.results import PanelResult
 from raygate.dashboards.variables import ALL
 from raygate.dashboards.versions import Grafana
-from raygate.kube.objects import condition, is_true, name_of
+from raygate.kube.objects import condition, is_true, name_of, namespace_of
 from raygate.panels.board import Board
-from raygate.panels.expectations import head_pods, namespace_of
+from raygate.panels.expectations import head_pods
 from raygate.panels.purposes import COUNTS, OF_OBJECTS, Purpose
 from raygate.panels.shown import Shown
 from raygate.panels.snapshot import as_viewed

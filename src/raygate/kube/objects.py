@@ -16,6 +16,10 @@ def name_of(one: Object) -> str:
     return str(one["metadata"]["name"])
 
 
+def namespace_of(one: Object) -> str:
+    return str(one["metadata"]["namespace"])
+
+
 def describe(one: Object) -> str:
     """For messages: "RayCluster namespace/name"."""
     return f"{one['kind']} {'/'.join(filter(None, [one['metadata'].get('namespace'), name_of(one)]))}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from raygate.kube.objects import Object, condition, epoch_seconds, is_true, name_of
+from raygate.kube.objects import Object, condition, epoch_seconds, is_true, name_of, namespace_of
 from raygate.panels.purposes import Purpose
 from raygate.ray.series import deployment_status, provisioning_seconds
 
@@ -24,10 +24,6 @@ class Expected:
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
-
-
-def namespace_of(one: Object) -> str:
-    return str(one["metadata"]["namespace"])
 
 
 def head_pods(objects: list[Object]) -> dict[tuple[str, str], Object]:

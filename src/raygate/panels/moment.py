@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from raygate.dashboards.prometheus import selector
 from raygate.environment.stage import Stage
-from raygate.kube.objects import Object, name_of
-from raygate.panels.expectations import namespace_of
+from raygate.kube.objects import Object, name_of, namespace_of
 from raygate.ray.resources import KINDS
 from raygate.ray.series import deployment_status
 from raygate.stack.monitoring import SCRAPE_SECONDS

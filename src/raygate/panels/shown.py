@@ -12,8 +12,8 @@ from raygate.dashboards.prometheus import Series
 from raygate.dashboards.results import PanelResult, Status
 from raygate.dashboards.text import panel_lines
 from raygate.dashboards.versions import Grafana
-from raygate.kube.objects import Object, name_of
-from raygate.panels.expectations import Expected, expected_rows, head_pods, namespace_of
+from raygate.kube.objects import Object, name_of, namespace_of
+from raygate.panels.expectations import Expected, expected_rows, head_pods
 from raygate.panels.purposes import COUNTS, Purpose
 from raygate.panels.reading import PLAIN, Entry, entries, seconds_in
 from raygate.ray.series import deployment_status

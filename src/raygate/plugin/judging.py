@@ -19,7 +19,7 @@ from raygate.report.text import failure_text
 from raygate.settings import Settings
 from raygate.verdicts import journal
 from raygate.verdicts.errors import BadInput, Broken, Lacking, Violation, explained
-from raygate.verdicts.known_defects import KnownDefect, judge
+from raygate.verdicts.known_defects import judge
 from raygate.verdicts.outcomes import Outcome
 from raygate.verdicts.requirements import Need
 
@@ -119,7 +119,7 @@ def _weighed(item: pytest.Item, violation: Violation | None) -> dict[str, Any]:
     uses_operator = bool(trial.requirement.needs & {Need.OPERATOR, Need.FEDERATION})
     all_pinned = trial.subject.pinned and (operator.pinned or not uses_operator)
     judgement = judge(violation, expected, all_pinned=all_pinned)
-    fields: dict[str, Any] = {"outcome": judgement.outcome, "defect": _summarised(judgement.defect)}
+    fields: dict[str, Any] = {"outcome": judgement.outcome, "defect": Defect.of(judgement.defect)}
     if violation:
         facts = ("code", "expected", "found", "detail", "in_control")
         return fields | {"message": violation.summary} | {name: getattr(violation, name) for name in facts}
@@ -130,10 +130,6 @@ def _weighed(item: pytest.Item, violation: Violation | None) -> dict[str, Any]:
     elif judgement.defect:
         fields["message"] = f"the known defect {judgement.defect.name} is fixed"
     return fields
-
-
-def _summarised(defect: KnownDefect | None) -> Defect | None:
-    return Defect(name=defect.name, summary=defect.summary, upstream=defect.upstream) if defect else None
 
 
 def _rerun(trial: Trial, settings: Settings) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from raygate.verdicts.known_defects import KnownDefect
 from raygate.verdicts.outcomes import Outcome, Verdict
 from raygate.verdicts.subjects import Subject
 
@@ -20,6 +21,10 @@ class Defect(BaseModel):
     name: str
     summary: str
     upstream: str | None = None
+
+    @classmethod
+    def of(cls, entry: KnownDefect | None) -> Self | None:
+        return cls(name=entry.name, summary=entry.summary, upstream=entry.upstream) if entry else None
 
     @property
     def link(self) -> str | None:
