@@ -27,7 +27,7 @@ def outcomes_of(out, busy, options):
         )
     report = read_report(out / "report.json")
     print(f"{out}: {report.verdict} in {report.seconds:.0f} s, --shuffle={seed}{', busy' * busy}", flush=True)
-    return {(one.requirement, one.subject, one.case, one.outcome.value) for one in report.results}
+    return {(one.requirement, one.subject, one.case, one.outcome.value, one.code) for one in report.results}
 
 
 def main():
