@@ -1,12 +1,14 @@
+import json
 import tarfile
 
 import pytest
 
 from raygate.settings import Settings
-from raygate.supply import layers, published
+from raygate.supply import kuberay, layers, published
 from raygate.supply.platforms import Platform
 from raygate.supply.references import Reference
 from raygate.verdicts.errors import BadInput
+from tests.images.conftest import tar_of
 
 FOLDER = {"type": tarfile.DIRTYPE, "mode": 0o555}
 
@@ -31,6 +33,25 @@ def test_an_archive_is_taken_as_people_save_it(make_archive, file):
     assert (image.version, image.config["User"], image.pullable) == ("v1", "1000", False)
     assert image.digest == taken(make_archive({"app": b"1"})).digest
     assert image.digest != taken(make_archive({"app": b"2"})).digest
+
+
+@pytest.mark.parametrize(
+    ("names", "file", "version", "baseline"),
+    [
+        (["registry:5000/operator:v1.4.2"], "image.tar", "v1.4.2", "v1.4.0"),
+        (["operator:v1.5.1"], "image.tar.gz", "v1.5.1", "v1.5.1"),
+        (None, "image.tar", "image", kuberay.releases()[-1]),
+    ],
+)
+def test_the_tag_in_an_operators_archive_chooses_its_baseline(make_archive, names, file, version, baseline):
+    subject = kuberay.resolve(str(make_archive({"app": b"1"}, names=names, file=file))).subject
+    assert (subject.version, subject.baseline) == (version, baseline)
+
+
+def test_the_tag_in_an_oci_layout_is_read(tmp_path):
+    index = {"manifests": [{"annotations": {"org.opencontainers.image.ref.name": "v1.4.0"}}]}
+    (tmp_path / "oci.tar").write_bytes(tar_of({"./index.json": json.dumps(index).encode()}))
+    assert kuberay.resolve(str(tmp_path / "oci.tar")).subject.baseline == "v1.4.0"
 
 
 def test_upper_layers_replace_and_remove(make_archive):

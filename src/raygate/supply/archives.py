@@ -6,6 +6,7 @@ import shutil
 import tarfile
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from raygate.supply.references import Reference
 from raygate.verdicts.errors import BadInput
 
 _NAME_ANNOTATIONS = ("io.containerd.image.name", "org.opencontainers.image.ref.name")
+_MALFORMED = (FileNotFoundError, IsADirectoryError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def take(archive: Path, into: Path, platform: Platform) -> None:
@@ -32,14 +34,7 @@ def take(archive: Path, into: Path, platform: Platform) -> None:
         raise BadInput(
             f"{archive} is no tar archive, or was cut short: write it with `docker save`"
         ) from error
-    except (
-        FileNotFoundError,
-        IsADirectoryError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-    ) as error:
+    except _MALFORMED as error:
         raise BadInput(
             f"{archive} holds no whole image: write it with `docker save`, not `export`"
         ) from error
@@ -64,10 +59,30 @@ def take_from_layout(layout: Path, into: Path, platform: Platform) -> None:
         if not fitting:
             raise BadInput(f"has no image for {platform}")
         manifest = _json(_inside(layout, _blob(fitting[0])))
-    annotated = [top.get("annotations", {}).get(key, "") for key in _NAME_ANNOTATIONS]
     # The second annotation may hold a bare tag, which names nothing.
-    own_names = [name for name in annotated if ":" in name][:1]
+    own_names = [name for name in _annotated_names(top) if ":" in name][:1]
     _keep(layout, _blob(manifest["config"]), [_blob(layer) for layer in manifest["layers"]], own_names, into)
+
+
+def _annotated_names(descriptor: Any) -> list[str]:
+    return [name for key in _NAME_ANNOTATIONS if (name := descriptor.get("annotations", {}).get(key))]
+
+
+def tag_in(archive: Path) -> str:
+    """Read without unpacking. Empty if there is none; what is wrong with an archive, `take` tells."""
+    with suppress(tarfile.TarError, EOFError, zlib.error, *_MALFORMED), tarfile.open(archive) as tar:
+        for member in tar:
+            name = member.name.removeprefix("./")
+            if name in ("manifest.json", "index.json") and (content := tar.extractfile(member)):
+                listed = json.load(content)
+                found = (
+                    listed[0]["RepoTags"]
+                    if name == "manifest.json"
+                    else _annotated_names(listed["manifests"][0])
+                )
+                if found:
+                    return str(found[0].rpartition(":")[2])
+    return ""
 
 
 def names(taken: Path) -> list[Reference]:

@@ -9,7 +9,7 @@ import yaml
 
 from raygate.kube.objects import Object, name_of, read_objects
 from raygate.settings import Settings, is_version
-from raygate.supply import checkouts, go
+from raygate.supply import archives, checkouts, go
 from raygate.supply.cache import Entry, cached, file_digest
 from raygate.supply.images import Image, program_image
 from raygate.supply.pins import pinned
@@ -57,13 +57,18 @@ def resolve(named: str | None, baseline: str | None = None) -> OperatorSource:
             f"--kuberay {named} is no version (pinned: {', '.join(releases())}), "
             "no folder or file, and no image reference with a tag"
         )
-    return of_image(named, baseline, file_digest(path) if path.is_file() else "")
+    if path.is_file():
+        return _image(named, archives.tag_in(path), file_digest(path), baseline)
+    return of_image(named, baseline)
 
 
-def of_image(name: str, baseline: str | None, digest: str = "") -> OperatorSource:
-    reference, _, pinned_digest = name.partition("@")
-    tag = reference.rpartition("/")[2].partition(":")[2]
-    subject = _candidate(tag or "image", digest or pinned_digest, name, tag, baseline)
+def of_image(name: str, baseline: str | None) -> OperatorSource:
+    reference, _, digest = name.partition("@")
+    return _image(name, reference.rpartition("/")[2].partition(":")[2], digest, baseline)
+
+
+def _image(name: str, tag: str, digest: str, baseline: str | None) -> OperatorSource:
+    subject = _candidate(tag or "image", digest, name, tag, baseline)
     return OperatorSource(subject, str(subject.baseline), image_name=name)
 
 
