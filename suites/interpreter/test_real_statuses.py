@@ -12,10 +12,8 @@ from raygate.interpreters.specs import unscheduled
 from raygate.kube.connection import Refused
 from raygate.plugin import requirement, story
 from raygate.plugin.interpreters import for_interpreters
-from raygate.verdicts.deadlines import RECONCILED
 from raygate.verdicts.errors import Violation
 from raygate.verdicts.requirements import Need
-from raygate.verdicts.waiting import NotYet, wait_for
 
 HEALTHY = {
     "new": False,
@@ -47,26 +45,13 @@ def life(stage):
     ray.set_ready(head, True)
     seen["head-back"] = cluster.wait_for_condition("HeadPodReady")
 
-    forbid_more_pods(ray, 2)
+    ray.limit_pods(2)
     cluster.patch([{"op": "replace", "path": "/spec/workerGroupSpecs/0/replicas", "value": 2}])
     seen["over-quota"] = cluster.wait_for_condition("ReplicaFailure")
 
     cluster.patch({"spec": {"suspend": True}})
     seen["suspended"] = cluster.wait_for_condition("RayClusterSuspended")
     return seen
-
-
-def forbid_more_pods(ray, count):
-    metadata = {"name": "pods", "namespace": ray.namespace}
-    ray.kube.create(
-        {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": {"pods": count}}}
-    )
-
-    def enforced():
-        if not ray.kube.get("ResourceQuota", "pods", ray.namespace).get("status", {}).get("used"):
-            raise NotYet("the quota has not been counted")
-
-    wait_for(enforced, RECONCILED)
 
 
 def reflected(scripts, resource):

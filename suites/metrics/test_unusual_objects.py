@@ -6,10 +6,10 @@ from raygate.ray import builders
 from raygate.ray.jobs import create_job, create_suspended_job
 from raygate.ray.series import CLUSTER_PROVISIONED, deployment_status
 from raygate.verdicts import journal
-from raygate.verdicts.deadlines import COMPONENT_READY, PODS_GONE, RECONCILED
+from raygate.verdicts.deadlines import PODS_GONE, RECONCILED
 from raygate.verdicts.errors import Violation, control, require_equal
 from raygate.verdicts.requirements import Need
-from raygate.verdicts.waiting import NotYet, wait_for
+from raygate.verdicts.waiting import wait_for
 from suites.stories.moments import settled
 
 CHURNED = 100
@@ -51,16 +51,7 @@ def test_externally_managed_objects_are_described(stage, ray, monitoring):
 def workers_refused(stage):
     """A quota admits a RayCluster's head and none of its workers."""
     ray = stage.new_ray()
-    metadata = {"name": "one-pod", "namespace": ray.namespace}
-    ray.kube.create(
-        {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": {"pods": "1"}}}
-    )
-
-    def enforced():
-        if not ray.kube.get("ResourceQuota", "one-pod", ray.namespace).get("status", {}).get("used"):
-            raise NotYet("the ResourceQuota has no status")
-
-    wait_for(enforced, COMPONENT_READY)
+    ray.limit_pods(1)
     cluster = ray.create_cluster("starved", ray.cluster_spec(workers=2))
     cluster.wait_for_condition("ReplicaFailure")
     cluster.wait_for_condition("HeadPodReady")

@@ -9,10 +9,10 @@ from raygate.kube.client import Kube
 from raygate.kube.connection import Refused
 from raygate.kube.objects import Object, condition, is_terminating, is_true, name_of
 from raygate.ray import builders
-from raygate.verdicts.deadlines import PODS_GONE, PODS_READY, Deadline
+from raygate.verdicts.deadlines import COMPONENT_READY, PODS_GONE, PODS_READY, Deadline
 from raygate.verdicts.errors import Broken, Violation
 from raygate.verdicts.journal import note
-from raygate.verdicts.waiting import wait_for
+from raygate.verdicts.waiting import NotYet, wait_for
 
 KINDS = ("RayService", "RayJob", "RayCluster")
 
@@ -153,6 +153,17 @@ class RayResources:
             raise
         note(f"{handle} created")
         return handle
+
+    def limit_pods(self, count: int) -> None:
+        """Returns once a quota refuses any more in the namespace."""
+        metadata, spec = {"name": "pods", "namespace": self.namespace}, {"hard": {"pods": str(count)}}
+        self.kube.create({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec})
+
+        def enforced() -> None:
+            if not self.kube.get("ResourceQuota", "pods", self.namespace).get("status", {}).get("used"):
+                raise NotYet("the ResourceQuota has not been counted")
+
+        wait_for(enforced, COMPONENT_READY)
 
     def set_ready(self, pod: Object, ready: bool) -> None:
         """Has a running stand-in pass or fail its readiness probe from now on."""
