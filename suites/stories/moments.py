@@ -8,6 +8,7 @@ from raygate.kube.objects import Object
 from raygate.ray.agreement import Fault, discrepancies, require_none
 from raygate.ray.resources import KINDS
 from raygate.ray.series import FAMILIES, has_uid, series_of
+from raygate.stack.reconciles import slowest_reconciles
 from raygate.verdicts.deadlines import RECONCILED, SERIES_AGREE
 from raygate.verdicts.errors import Violation
 from raygate.verdicts.waiting import NotYet, wait_for
@@ -20,6 +21,8 @@ class Moment:
     objects: list[Object]
     samples: list[Sample]
     uid: bool
+    slowest: dict[str, float]
+    """The operator's longest reconcile of each kind."""
     panels: Any = None
     """What the dashboards showed, if a story looked."""
     lasting: frozenset[tuple[Fault, str]] = frozenset()
@@ -33,7 +36,7 @@ class Moment:
         return [one for one in self.objects if one["kind"] == kind]
 
     def discrepancies(self):
-        return discrepancies(self.objects, self.samples, uid=self.uid)
+        return discrepancies(self.objects, self.samples, uid=self.uid, slowest=self.slowest)
 
     def require_agreement(self, *metrics, name=None, but=()):
         """In all metrics and objects, or in those given. The faults in `but` are another test's concern."""
@@ -93,6 +96,7 @@ def glimpse(stage, namespaces, release=None):
         after = objects()
         if [*map(series_of, before)] != [*map(series_of, after)]:
             raise NotYet("the Ray objects keep changing")
-        return Moment(at, after, samples, has_uid(release or stage.operator.subject.baseline))
+        uid = has_uid(release or stage.operator.subject.baseline)
+        return Moment(at, after, samples, uid, slowest_reconciles(stage.prometheus, at))
 
     return wait_for(still, RECONCILED)

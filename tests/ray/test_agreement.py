@@ -71,6 +71,19 @@ def test_provisioned_cluster(samples, expected):
     assert faults([cluster(), {"kind": "Pod"}], samples) == expected
 
 
+@pytest.mark.parametrize(
+    ("slowest", "seconds", "expected"),
+    [
+        ({"RayCluster": 4.5}, 15.5, []),
+        ({"RayCluster": 4.5}, 15.6, ["value-wrong"]),
+        ({"RayCluster": 4.5}, 9.9, ["value-wrong"]),
+        ({"RayJob": 4.5}, 13.1, ["value-wrong"]),
+    ],
+)
+def test_a_duration_may_be_longer_by_its_own_controllers_slowest_reconcile(slowest, seconds, expected):
+    assert faults([cluster()], cluster_samples(seconds=seconds), slowest=slowest) == expected
+
+
 def test_uid_may_be_absent_only_where_waived_and_is_never_wrong():
     assert faults([cluster()], cluster_samples(uid=None), uid=False) == []
     assert faults([cluster()], cluster_samples(uid=None)) == ["label-wrong"] * 3

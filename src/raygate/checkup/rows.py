@@ -7,7 +7,7 @@ from functools import cached_property
 
 from raygate.checkup.inventory import key_of
 from raygate.checkup.visit import WINDOW_SECONDS, Visit
-from raygate.dashboards.evaluation import Viewing, evaluate
+from raygate.dashboards.evaluation import Viewing
 from raygate.dashboards.results import PanelResult
 from raygate.dashboards.variables import ALL
 from raygate.dashboards.versions import Grafana
@@ -16,7 +16,7 @@ from raygate.panels.board import Board
 from raygate.panels.expectations import head_pods
 from raygate.panels.purposes import COUNTS, OF_OBJECTS, Purpose
 from raygate.panels.shown import Shown
-from raygate.panels.snapshot import as_viewed
+from raygate.panels.viewing import view
 from raygate.ray.agreement import Fault
 from raygate.ray.series import deployment_status
 from raygate.verdicts import journal
@@ -63,6 +63,7 @@ class Rows:
             objects,
             [],
             False,
+            self.visit.slowest,
         ).apart_from(*(name for _, name in unsettled), *left, *heads)
         tricky, requirements = self._tricky(purpose)
         yield shown.apart_from(*tricky).require_rows, ()
@@ -134,14 +135,4 @@ class Rows:
             now=at,
             scrape_interval=WINDOW_SECONDS,
         )
-        model = as_viewed(board, False)
-        copies = dict(zip(map(id, board.model.panels), model.panels, strict=True))
-        wanted = {
-            purpose: copies[id(board.panels[purpose])] for purpose in OF_OBJECTS if purpose in board.panels
-        }
-        seen = evaluate(
-            model, self.visit.prometheus, viewing, lambda panel: any(panel is one for one in wanted.values())
-        )
-        return {
-            purpose: [one for one in seen.panels if one.source is panel] for purpose, panel in wanted.items()
-        }
+        return view(board, OF_OBJECTS, self.visit.prometheus, viewing)[1]

@@ -12,6 +12,7 @@ from raygate.host import progress
 from raygate.kube.client import Kube
 from raygate.ray.agreement import Discrepancy, Fault, discrepancies
 from raygate.ray.series import FAMILIES
+from raygate.stack.reconciles import slowest_reconciles
 from raygate.verdicts.deadlines import Deadline
 from raygate.verdicts.errors import Violation
 from raygate.verdicts.waiting import wait_for
@@ -77,8 +78,12 @@ class Visit:
         ]
 
     @cached_property
+    def slowest(self) -> dict[str, float]:
+        return slowest_reconciles(self.prometheus, self.at)
+
+    @cached_property
     def discrepancies(self) -> list[Discrepancy]:
-        found = discrepancies(self.cluster.ray, self.samples, uid=False)
+        found = discrepancies(self.cluster.ray, self.samples, uid=False, slowest=self.slowest)
         return [one for one in found if (one.namespace, one.name) not in self.unsettled]
 
     def needs_another(self, *, found_fault: bool) -> bool:

@@ -10,6 +10,7 @@ from raygate.kube.objects import Object, name_of, namespace_of
 from raygate.ray.resources import KINDS
 from raygate.ray.series import deployment_status
 from raygate.stack.monitoring import SCRAPE_SECONDS
+from raygate.stack.reconciles import slowest_reconciles
 from raygate.verdicts.deadlines import SCRAPED
 from raygate.verdicts.waiting import NotYet, wait_for
 
@@ -23,6 +24,8 @@ class Moment:
     end: float
     objects: list[Object]
     """The Ray objects and pods of the namespaces."""
+    slowest: dict[str, float]
+    """The operator's longest reconcile of each kind."""
 
 
 def settle(stage: Stage, namespaces: Sequence[str]) -> Moment:
@@ -43,7 +46,7 @@ def settle(stage: Stage, namespaces: Sequence[str]) -> Moment:
         ours = selector("up", namespace=[stage.operator.namespace, monitoring.namespace])
         if failed := stage.prometheus.query_range(f"{ours} == 0", start, end, SCRAPE_SECONDS):
             raise NotYet(f"scrapes of {failed[0].labels.get('pod')} keep failing")
-        return Moment(start, end, objects)
+        return Moment(start, end, objects, slowest_reconciles(stage.prometheus, end))
 
     return wait_for(quiet, SCRAPED)
 

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn, Self
 
@@ -16,12 +16,12 @@ from raygate.kube.objects import Object, name_of, namespace_of
 from raygate.panels.expectations import Expected, expected_rows, head_pods
 from raygate.panels.purposes import COUNTS, Purpose
 from raygate.panels.reading import PLAIN, Entry, entries, seconds_in
-from raygate.ray.series import deployment_status
+from raygate.ray.series import deployment_status, seconds_over
 from raygate.verdicts.errors import Lacking, Violation
 
 _KINDS = {"RayCluster": "cluster", "RayService": "service", "RayJob": "job"}
-# An object's times are whole seconds, and the operator reads its clock after it has written the status.
-_SECONDS_UNDER, _SECONDS_OVER = 1, 3
+# An object's times are whole seconds.
+_SECONDS_UNDER = 1
 
 
 def other_kind_named(text: str, kind: str) -> str | None:
@@ -44,6 +44,8 @@ class Shown:
     """For a graph of the operator, what each result should draw."""
     shows_strangers: bool
     """All is chosen, so other people's objects may be in it."""
+    slowest: Mapping[str, float] = field(default_factory=dict)
+    """The operator's longest reconcile of each kind."""
     only: Collection[str] | None = None
     left_out: Collection[str] = ()
 
@@ -168,7 +170,8 @@ class Shown:
         scale = seconds_in(entry.unit, entry.number_heading, self.panel.title, self.panel.description)
         if scale is None:
             self.fail("unit-wrong", "gives its durations no unit of time", "seconds", entry.unit or "no unit")
-        if not -_SECONDS_UNDER <= entry.number * scale - expected.seconds <= _SECONDS_OVER:
+        excess = entry.number * scale - expected.seconds
+        if not -_SECONDS_UNDER <= excess <= seconds_over(self.slowest.get(self.kind, 0)):
             found = f"{entry.number * scale:.3g} s"
             self.fail(
                 "value-wrong", f"shows the wrong duration for {expected}", f"{expected.seconds:g} s", found

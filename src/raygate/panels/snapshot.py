@@ -1,13 +1,11 @@
 """The objects and every dashboard's panels at one moment, kept for requirements to judge later."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
-from raygate.dashboards.evaluation import Viewing, evaluate
+from raygate.dashboards.evaluation import Viewing
 from raygate.dashboards.interpolation import Selection
-from raygate.dashboards.model import Dashboard, Variable
+from raygate.dashboards.model import Variable
 from raygate.dashboards.prometheus import Prometheus, Series
 from raygate.dashboards.results import PanelResult
 from raygate.dashboards.variables import ALL
@@ -19,6 +17,7 @@ from raygate.panels.curves import true_curves
 from raygate.panels.moment import Moment, settle
 from raygate.panels.purposes import OF_OBJECTS, OF_OPERATOR, Purpose
 from raygate.panels.shown import Shown
+from raygate.panels.viewing import view
 from raygate.stack.monitoring import SCRAPE_SECONDS
 from raygate.verdicts import journal
 from raygate.verdicts.errors import BadInput, Lacking, Violation
@@ -89,6 +88,7 @@ class Snapshot:
             self.objects,
             curves,
             self.looks[look].choose_all,
+            self.moment.slowest,
         )
 
     def under_each_grafana(self, board: Board, purpose: Purpose, look: str = CHOSEN) -> list[Shown]:
@@ -142,26 +142,18 @@ def _see(
             now=moment.end,
             scrape_interval=SCRAPE_SECONDS,
         )
-        model = as_viewed(board, look.without_object_times)
-        copies = dict(zip(map(id, board.model.panels), model.panels, strict=True))
-        wanted = {
-            purpose: copies[id(board.panels[purpose])] for purpose in look.purposes if purpose in board.panels
-        }
-        seen = evaluate(
-            model, prometheus, viewing, lambda panel: any(panel is one for one in wanted.values())
+        variables, results = view(
+            board, look.purposes, prometheus, viewing, without_object_times=look.without_object_times
         )
     except Lacking as lack:
         return lack
     except BadInput as refusal:
         return Violation("not-evaluable", f"{board.subject} cannot be shown: {refusal}")
-    results = {
-        purpose: [one for one in seen.panels if one.source is panel] for purpose, panel in wanted.items()
-    }
     curves = {
         purpose: [true_curves(prometheus, purpose, one, look.operator["pod"]) for one in results[purpose]]
         for purpose in results.keys() & OF_OPERATOR
     }
-    return _Sight(seen.variables, results, curves)
+    return _Sight(variables, results, curves)
 
 
 def _choices(board: Board, look: Look) -> dict[str, Sequence[str]]:
@@ -177,16 +169,3 @@ def _choices(board: Board, look: Look) -> dict[str, Sequence[str]]:
             wish = "All" if ALL in values else "several values"
             raise Lacking(f"the variable ${variable.name} of {board.subject} does not let one choose {wish}")
     return choices
-
-
-@cache
-def as_viewed(board: Board, without_object_times: bool) -> Dashboard:
-    """Without minimum intervals, which would round a window of a second back to before the moment."""
-    model = board.model.model_copy(deep=True)
-    for panel in model.panels:
-        panel.interval, panel.max_data_points = "", 0
-        for target in panel.targets:
-            target.interval, target.interval_factor = "", 1
-            if without_object_times:
-                target.expr = re.sub(r"\bkube_ray(?=cluster_|job_)", "not_configured_kube_ray", target.expr)
-    return model

@@ -60,13 +60,19 @@ class Discrepancy:
 
 
 def discrepancies(
-    objects: Iterable[Object], samples: Iterable[Found], *, uid: bool = True
+    objects: Iterable[Object],
+    samples: Iterable[Found],
+    *,
+    uid: bool = True,
+    slowest: Mapping[str, float] | None = None,
 ) -> list[Discrepancy]:
     """Gravest first, in linear time. Give the objects and the samples of the same namespaces.
 
     Each replica of the operator may have its own copy of a series. Without `uid`, that label may be absent.
+    `slowest` is the operator's longest reconcile of each kind.
     """
-    wanted = {_key(one.metric, one.labels): one for each in objects for one in series_of(each)}
+    every = (one for each in objects for one in series_of(each, (slowest or {}).get(each["kind"], 0)))
+    wanted = {_key(one.metric, one.labels): one for one in every}
     uids = {one.labels["uid"] for one in wanted.values()}
     found: list[Discrepancy] = []
     copies = defaultdict(list)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from packaging.version import Version
 
@@ -28,7 +28,6 @@ FAMILIES = {
 DURATIONS = (CLUSTER_DURATION, JOB_DURATION)
 """These live in the operator's memory. The others are read from the objects at each scrape."""
 
-# Status has whole seconds, and the operator reads its clock again after it has written the status.
 _ROUNDING_SECONDS = 1
 _WRITE_SECONDS = 2
 _OPERATOR = "ray.io/kuberay-operator"
@@ -52,12 +51,23 @@ def has_uid(release: str | None) -> bool:
     return release is None or Version(release) >= Version("1.5.0")
 
 
-def series_of(one: Object) -> list[Expected]:
+def seconds_over(slowest_reconcile: float) -> float:
+    """By how much a right duration may exceed the one in status.
+
+    Status has whole seconds, and the operator reads its clock again after it has written the status. That
+    write has no limit on a busy cluster, but is part of a reconcile.
+    """
+    return _ROUNDING_SECONDS + max(_WRITE_SECONDS, slowest_reconcile)
+
+
+def series_of(one: Object, slowest_reconcile: float = 0) -> list[Expected]:
     """For a RayCluster, RayJob or RayService. Anything else has none."""
     describe = {"RayCluster": _of_cluster, "RayJob": _of_job, "RayService": _of_service}.get(one["kind"])
     if describe is None:
         return []
-    return list(describe(one, {key: one["metadata"][key] for key in ("namespace", "name", "uid")}))
+    exact = describe(one, {key: one["metadata"][key] for key in ("namespace", "name", "uid")})
+    over = seconds_over(slowest_reconcile)
+    return [replace(each, most=each.most + over) if each.metric in DURATIONS else each for each in exact]
 
 
 def provisioning_seconds(cluster: Object) -> float | None:
@@ -84,7 +94,7 @@ def _of_cluster(cluster: Object, identity: dict[str, str]) -> Iterator[Expected]
     yield Expected(CLUSTER_INFO, identity | {"owner_kind": owner})
     yield Expected(CLUSTER_PROVISIONED, identity | _flag(cluster, "RayClusterProvisioned"))
     if (seconds := provisioning_seconds(cluster)) is not None:
-        yield Expected(CLUSTER_DURATION, identity, *_about(seconds), is_managed_elsewhere(cluster))
+        yield Expected(CLUSTER_DURATION, identity, seconds, seconds, is_managed_elsewhere(cluster))
     elif cluster["metadata"].get("generation", 1) > 1:
         # It may have been provisioned before it was suspended, of which status keeps no trace.
         yield Expected(CLUSTER_DURATION, identity, 0, math.inf, optional=True)
@@ -109,12 +119,12 @@ def _of_job(job: Object, identity: dict[str, str]) -> Iterator[Expected]:
     start = status.get("startTime")
     # Status has the times of the latest attempt only. The others lie between the creation and its start.
     latest_is_new = start and state not in ("Retrying", "Suspended", "")
-    longest = _about(_between(job["metadata"]["creationTimestamp"], start))[1] if latest_is_new else math.inf
+    longest = _between(job["metadata"]["creationTimestamp"], start) if latest_is_new else math.inf
     for number in range(retried):
         yield attempt(number, "Retrying", 0, longest)
     if state in ("Complete", "Failed"):
         seconds = execution_seconds(job)
-        yield attempt(retried, state, *((0, math.inf) if seconds is None else _about(seconds)))
+        yield attempt(retried, state, *((0, math.inf) if seconds is None else (seconds, seconds)))
 
 
 def _of_service(service: Object, identity: dict[str, str]) -> Iterator[Expected]:
@@ -133,7 +143,3 @@ def is_managed_elsewhere(one: Object) -> bool:
 
 def _between(start: str, end: str) -> float:
     return epoch_seconds(end) - epoch_seconds(start)
-
-
-def _about(seconds: float) -> tuple[float, float]:
-    return seconds, seconds + _ROUNDING_SECONDS + _WRITE_SECONDS

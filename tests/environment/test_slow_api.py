@@ -1,0 +1,46 @@
+"""A slow cluster is no fault of the operator's."""
+
+import shlex
+from pathlib import Path
+
+from raygate.kube.client import Kube
+from tests.support import until
+
+DELAY_SECONDS = 4
+
+
+def delay_status_writes(kube, image):
+    """By a webhook that never answers, and that the API server then ignores."""
+    silent = ["socat", "TCP4-LISTEN:8443,fork", "EXEC:sleep 60"]
+    spec = {"containers": [{"name": "silent", "image": image, "command": silent}]}
+    metadata = {"name": "silent", "namespace": "default"}
+    kube.create({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+    address = until(lambda: kube.get("Pod", "silent", "default")["status"].get("podIP"))
+    rule = {
+        "apiGroups": ["ray.io"],
+        "apiVersions": ["*"],
+        "resources": ["*/status"],
+        "operations": ["UPDATE"],
+    }
+    webhook = {
+        "name": "silent.raygate.io",
+        "clientConfig": {"url": f"https://{address}:8443"},
+        "rules": [rule],
+        "failurePolicy": "Ignore",
+        "timeoutSeconds": DELAY_SECONDS,
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+    }
+    kind = {"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration"}
+    kube.create(kind | {"metadata": {"name": "silent"}, "webhooks": [webhook]})
+
+
+def test_a_slow_status_write_makes_no_duration_wrong(raygate):
+    started = raygate("up")
+    kubeconfig = Path(shlex.split(started.stdout)[1].removeprefix("KUBECONFIG="))
+    delay_status_writes(Kube(kubeconfig), started.stderr.partition("stand-in image: ")[2].split()[0])
+
+    ended = raygate("run", "--reuse", "-k", "MET-001 or DASH-015")
+
+    assert ended.returncode == 0, ended.stdout
+    assert {"MET-001", "DASH-015"} == set(raygate.outcomes())
