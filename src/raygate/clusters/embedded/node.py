@@ -24,8 +24,9 @@ class Node:
     def start(self, name: str, command: list[str], env: dict[str, str]) -> None:
         prepare = isolation.show_bigger_machine if name == "kubelet" else None
         with _log(name).open("ab") as log:
+            # Linux may share the CPU out by session. Each container has one, and would starve these in ours.
             self._programs[name] = subprocess.Popen(
-                command, env=env, stdout=log, stderr=log, preexec_fn=prepare
+                command, env=env, stdout=log, stderr=log, preexec_fn=prepare, start_new_session=True
             )
 
     def run(self, command: list[str], env: dict[str, str]) -> None:
