@@ -8,8 +8,10 @@ from raygate.plugin import story
 from raygate.ray import stand_ins
 from raygate.ray.agreement import Fault
 from raygate.ray.jobs import create_job, held
+from raygate.ray.series import seconds_over
 from raygate.ray.services import begin_endless_upgrade, create_service
-from raygate.verdicts.deadlines import RECONCILED
+from raygate.stack.reconciles import slowest_reconciles
+from raygate.verdicts.deadlines import PODS_READY
 from raygate.verdicts.errors import Violation
 from raygate.verdicts.requirements import Need
 from raygate.verdicts.waiting import NotYet, wait_for
@@ -53,11 +55,15 @@ class Life(dict):
 
 
 def _let_age(stage, timestamp):
+    """For longer if a busy cluster has widened the tolerance."""
+
     def old_enough():
-        if stage.monitoring.now() < epoch_seconds(timestamp) + TELLING_SECONDS:
+        now = stage.monitoring.now()
+        tolerance = seconds_over(max(slowest_reconciles(stage.prometheus, now).values(), default=0))
+        if now < epoch_seconds(timestamp) + max(TELLING_SECONDS, tolerance + 2):
             raise NotYet("Prometheus's clock stands still")
 
-    wait_for(old_enough, RECONCILED)
+    wait_for(old_enough, PODS_READY)
 
 
 @story(needs=[Need.MONITORING])
