@@ -3,6 +3,8 @@
 from contextlib import contextmanager
 from functools import cached_property
 
+import pytest
+
 from raygate.kube.objects import name_of
 from raygate.locations import FIXTURES
 from raygate.ray import serve_service
@@ -19,6 +21,9 @@ from suites.stories.lookout import look
 from suites.stories.moments import settled
 
 _APPLICATION = FIXTURES / "serve" / "whoami.py"
+
+SHORTER_STORY = pytest.mark.xdist_group("shorter-real-ray")
+"""These take turns, which leaves the other place for real Ray to the longest story from the start."""
 
 
 def serve_config(replicas):

@@ -4,6 +4,9 @@ from raygate.kube.objects import name_of
 from raygate.plugin import requirement
 from raygate.verdicts.errors import require_equal
 from suites.serve.plain_serving import through_all, through_the_head, through_the_head_or_refused
+from suites.serve.scene import SHORTER_STORY
+
+pytestmark = SHORTER_STORY
 
 
 @requirement("SERVE-060")

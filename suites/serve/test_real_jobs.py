@@ -5,6 +5,9 @@ from raygate.panels.purposes import Purpose
 from raygate.plugin import requirement
 from raygate.ray.series import JOB_DURATION, JOB_INFO, JOB_STATUS
 from raygate.verdicts.errors import control, require_equal
+from suites.serve.scene import SHORTER_STORY
+
+pytestmark = SHORTER_STORY
 
 
 def require_true_ends(moment):
