@@ -137,3 +137,49 @@
 - name: earliest-update
   find: other > one
   replace: other < one
+- name: revision-adds-a-worker
+  find: "    replicaResource: *pods\n"
+  replace: |2
+        replicaResource: *pods
+        replicaRevision:
+          luaScript: |
+            function ReviseReplica(cluster, count)
+              local groups = cluster.spec.workerGroupSpecs or {}
+              if #groups == 1 then groups[1].replicas = count end
+              return cluster
+            end
+  catches: [INTERP-018, FED-001]
+- name: always-healthy
+  find: return holds.HeadPodReady == true and
+  replace: return true or
+  catches: [FED-003]
+- name: retains-the-members-workers
+  find: "    replicaResource: *pods\n"
+  replace: |2
+        replicaResource: *pods
+        retention:
+          luaScript: |
+            function Retain(desired, observed)
+              desired.spec.workerGroupSpecs[1].replicas = observed.spec.workerGroupSpecs[1].replicas
+              return desired
+            end
+  catches: [FED-005]
+- name: retains-with-a-finalizer
+  find: "    replicaResource: *pods\n"
+  replace: |2
+        replicaResource: *pods
+        retention:
+          luaScript: |
+            function Retain(desired, observed)
+              desired.metadata.finalizers = {"raygate.io/kept"}
+              return desired
+            end
+  catches: [FED-006]
+- name: two-heads
+  find: name = HEAD_NAME, replicas = 1
+  replace: name = HEAD_NAME, replicas = 2
+  catches: [FED-007, FED-008]
+- name: forgets-the-heads-references
+  find: "{spec.headGroupSpec.template, addedReferences(spec)}"
+  replace: "{addedReferences(spec)}"
+  catches: [FED-009]

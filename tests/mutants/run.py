@@ -1,121 +1,100 @@
 """Applies each small fault to a copy of its subject, and names the requirements that caught it.
 
-    python -m tests.mutants.run [dashboard] [interpreter] [operator] [--only NAME]
-
-A fault is one literal replacement, in a YAML file beside this one. An operator's fault may name the
-requirement that `catches` it, which is then tried before the whole suite.
+python -m tests.mutants.run [interpreter] [dashboard] [operator] [--only NAME] [--jobs N]
 """
 
 import argparse
-import shutil
 import sys
 import tempfile
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from pathlib import Path
 
-import yaml
-
 from raygate.host.files import remove_tree
-from raygate.locations import FIXTURES
-from raygate.supply import go, kuberay
-from raygate.supply.pins import pinned
+from tests.mutants.faults import SUBJECTS, Fault, faults_of
 from tests.support import User
 
-HERE = Path(__file__).parent
-REFERENCES = {
-    "dashboard": FIXTURES / "dashboards/kuberay-operator.json",
-    "interpreter": FIXTURES / "interpreters/raycluster.yaml",
-}
 
-
-@dataclass(frozen=True)
-class Fault:
-    suite: str
-    name: str
-    find: str
-    replace: str
-    file: str = ""
-    catches: str = ""
-
-    def applied_to(self, text):
-        if self.find not in text:
-            sys.exit(f"the fault {self.name} no longer applies")
-        return text.replace(self.find, self.replace, 1)
-
-
-def faults_of(subject):
-    return [
-        Fault(suite=path.stem.rpartition("-")[2], **entry)
-        for path in sorted(HERE.glob(f"{subject}*.yaml"))
-        for entry in yaml.safe_load(path.read_bytes())
-    ]
+@contextmanager
+def new_user():
+    folder = Path(tempfile.mkdtemp(prefix="raygate-mutants-"))
+    try:
+        yield User(folder)
+    finally:
+        remove_tree(folder)
 
 
 def failures(user, *words):
-    """The requirements that failed, by subject. An error says nothing of a fault, so it stops all."""
+    """The results that failed. An error says nothing of a fault, so it stops all."""
     ended = user("run", *words)
     if ended.returncode not in (0, 1):
         sys.exit(f"raygate run {words} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}")
-    results = user.report()["results"]
-    failed = {result["subject"]: set() for result in results}
-    for result in (result for result in results if result["outcome"] == "failed"):
-        failed[result["subject"]].add(result["requirement"])
-    return failed
+    return [result for result in user.report()["results"] if result["outcome"] == "failed"]
 
 
-def try_files(user, subject, faults):
-    """Each faulty file is a subject of its own, so one run judges them all beside an unchanged copy."""
-    reference = REFERENCES[subject]
-    control, text = f"unchanged{reference.suffix}", reference.read_text()
-    files = {f"fault{index}{reference.suffix}": fault for index, fault in enumerate(faults)}
-    (user.folder / control).write_text(text)
-    for name, fault in files.items():
-        (user.folder / name).write_text(fault.applied_to(text))
-    failed = failures(user, subject, *(f"--{subject}={name}" for name in [control, *files]))
-    if failed[control]:
-        sys.exit(f"the unchanged {subject} fails {sorted(failed[control])}")
-    return [(fault, failed[name]) for name, fault in files.items()]
+def try_together(faults):
+    """Each faulty file is a subject of its own, so one run judges them all."""
+    with new_user() as user:
+        failed = failures(user, faults[0].subject, *(fault.write(user.folder) for fault in faults))
+    return [
+        (fault, {result["requirement"] for result in failed if result["subject"] == fault.file_name})
+        for fault in faults
+    ]
 
 
-def try_operators(user, _, faults):
-    release, copy = pinned("versions")["kuberay"], user.folder / "ray-operator"
-    module = go.download(kuberay.MODULE, release, pinned("kuberay")[release])
-    shutil.copytree(module, copy, copy_function=shutil.copyfile)
+def try_alone(fault):
+    """A failed control shows nothing of the requirement itself, so it counts only on an unchanged subject."""
+    with new_user() as user:
+        failed = failures(user, fault.write(user.folder), "-k", " or ".join(fault.catches), *fault.options)
+    return [(fault, {one["requirement"] for one in failed if not (fault.find and one["in_control"])})]
 
-    def failing(*selection):
-        return set().union(*failures(user, "--reuse", f"--kuberay={copy}", "-x", *selection).values())
 
-    if user("up").returncode:
-        sys.exit("raygate up failed")
-    named = " or ".join(sorted({fault.catches for fault in faults if fault.catches}))
-    if named and (failed := failing("-k", named)):
-        sys.exit(f"the unchanged operator fails {failed}")
-    for fault in faults:
-        original = (copy / fault.file).read_text()
-        (copy / fault.file).write_text(fault.applied_to(original))
-        yield fault, (fault.catches and failing("-k", fault.catches)) or failing(fault.suite)
-        (copy / fault.file).write_text(original)
+def trials(subject, faults):
+    """Each is a function and its argument. Whatever a fault must fail, the unchanged subject must pass."""
+    if together := [fault for fault in faults if not fault.catches]:
+        yield try_together, [Fault(subject, "unchanged"), *together]
+    alone = [fault for fault in faults if fault.catches]
+    for options in sorted({tuple(fault.options) for fault in alone}):
+        named = {one for fault in alone if tuple(fault.options) == options for one in fault.catches}
+        yield try_alone, Fault(subject, "unchanged", catches=sorted(named), options=list(options))
+    for fault in alone:
+        yield try_alone, fault
+
+
+def complaint(fault, failed):
+    if not fault.find:
+        return "MUST PASS" if failed else ""
+    if missed := set(fault.catches) - failed:
+        return f"MISSED BY {', '.join(sorted(missed))}"
+    return "" if failed else "SURVIVED"
 
 
 def main():
-    trials = {"interpreter": try_files, "dashboard": try_files, "operator": try_operators}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("subjects", nargs="*", metavar="SUBJECT", help=", ".join(trials))
+    parser.add_argument("subjects", nargs="*", metavar="SUBJECT", help=", ".join(SUBJECTS))
     parser.add_argument("--only", action="append", metavar="NAME", help="only this fault; repeatable")
+    parser.add_argument("--jobs", type=int, default=3, metavar="N", help="runs at once, of up to 6 GB each")
     arguments = parser.parse_args()
 
-    user, caught = User(Path(tempfile.mkdtemp(prefix="raygate-mutants-"))), []
+    chosen = {
+        subject: [one for one in faults_of(subject) if not arguments.only or one.name in arguments.only]
+        for subject in arguments.subjects or SUBJECTS
+    }
+    if not any(chosen.values()):
+        parser.error("no such fault")
+    complaints, pool = [], ThreadPoolExecutor(arguments.jobs)
     try:
-        for subject in arguments.subjects or trials:
-            chosen = [one for one in faults_of(subject) if not arguments.only or one.name in arguments.only]
-            for fault, failed in trials[subject](user, subject, chosen) if chosen else []:
-                print(f"{subject:<12} {fault.name:<60} {', '.join(sorted(failed)) or 'SURVIVED'}", flush=True)
-                caught.append(bool(failed))
+        for done in as_completed([pool.submit(*trial) for one in chosen.items() for trial in trials(*one)]):
+            for fault, failed in done.result():
+                complaints.append(complaint(fault, failed))
+                told = f"{', '.join(sorted(failed))} {complaints[-1]}".strip()
+                print(f"{fault.subject:<12} {fault.name:<45} {told}", flush=True)
     finally:
-        user("down")
-        remove_tree(user.folder)
-    print(f"{sum(caught)} of {len(caught)} faults were caught")
-    return 0 if caught and all(caught) else 1
+        pool.shutdown(cancel_futures=True)
+    print(
+        f"{sum(map(len, chosen.values()))} faults were tried; {sum(map(bool, complaints))} trials went wrong"
+    )
+    return int(any(complaints))
 
 
 if __name__ == "__main__":
