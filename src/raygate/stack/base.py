@@ -34,4 +34,7 @@ def ensure_crds(site: Site, source: OperatorSource) -> None:
 
 
 def stand_in_image(site: Site) -> str:
-    return site.load(stand_in.image(site.cluster.platform))
+    """Once in a run, or each worker would take its turn at checking the image's cached files."""
+    return site.ensure(
+        "stand-in", None, lambda: site.load(stand_in.image(site.cluster.platform)), each_run=True
+    )
