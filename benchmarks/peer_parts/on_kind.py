@@ -18,25 +18,19 @@ def main(folder):
     def do(*command):
         run(command, doing=str(command[0]), cwd=folder, env={"KUBECONFIG": str(folder / "kind.kubeconfig")})
 
-    for _ in range(RUNS):
+    create = (kind, "create", "cluster", name, f"--image={node}")
+    # Chainsaw waits for what it asserts, so the quickest way to its verdict waits for nothing else.
+    to_a_verdict = [
+        create,
+        (kind, "load", "image-archive", name, *folder.glob("*.tar")),
+        ("kubectl", "create", "--validate=false", "-f", "crds", "-f", "stack.json"),
+        (peer, "test", "tests", *chainsaw.OPTIONS),
+    ]
+    for timing, commands in [(ready, [(*create, "--wait=5m")]), (verdict, to_a_verdict)] * RUNS:
         try:
-            with verdict.run():
-                with ready.run():
-                    do(kind, "create", "cluster", name, f"--image={node}", "--wait=5m")
-                do(kind, "load", "image-archive", name, *folder.glob("*.tar"))
-                do("kubectl", "create", "--validate=false", "-f", "crds")
-                do("kubectl", "create", "--validate=false", "-f", "stack.json")
-                do(
-                    "kubectl",
-                    "wait",
-                    "deployment",
-                    "-A",
-                    "-l",
-                    "peer",
-                    "--for=condition=Available",
-                    "--timeout=5m",
-                )
-                do(peer, "test", "tests", *chainsaw.OPTIONS)
+            with timing.run():
+                for command in commands:
+                    do(*command)
         finally:
             do(kind, "delete", "cluster", name)
     ready.show()

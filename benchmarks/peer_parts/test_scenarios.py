@@ -19,10 +19,20 @@ def contains(found, part):
     return found == part
 
 
-@pytest.mark.parametrize("name", scenarios("any"))
+SCRAPED = [name for name, steps in scenarios("any").items() if "scraped" in dict(steps)]
+
+
+@pytest.mark.parametrize("name", [name for name in scenarios("any") if name not in SCRAPED])
 @requirement("PEER-001")
-def test_scenario(ray, prometheus, name):
+def test_scenario(ray, name):
     """Each step of the scenario comes true."""
+    play(ray, None, name)
+
+
+@pytest.mark.parametrize("name", SCRAPED)
+@requirement("PEER-002")
+def test_scraped_scenario(ray, prometheus, name):
+    """Each step of the scenario comes true, also in Prometheus."""
     play(ray, prometheus, name)
 
 
