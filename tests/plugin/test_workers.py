@@ -35,6 +35,22 @@ def test_they_run_at_once_and_each_has_its_own_output(raygate):
     assert ("".join(steps), len(set(workers))) == ("0123", 1)
 
 
+WARNING = """
+import warnings
+
+@pytest.mark.parametrize("me", "ab")
+@requirement("A-1")
+def test_warns(me):
+    class OwnWarning(UserWarning): ...
+    warnings.warn("from " + me, OwnWarning)
+"""
+
+
+def test_their_warnings_are_shown(raygate):
+    said = run(raygate, WARNING, "--raygate-workers=2").stdout
+    assert [said.count(f"OwnWarning: from {name}") for name in "ab"] == [1, 1]
+
+
 DYING = """
 import os
 

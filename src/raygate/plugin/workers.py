@@ -9,6 +9,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import warnings
 from collections import deque
 from collections.abc import Generator
 from contextlib import suppress
@@ -117,13 +118,15 @@ class Workers:
         batch, config = self._busy.pop(worker), session.config
         item = session.items[batch.pop(0)]
         try:
-            answer = worker.recv()
+            reports, warned = worker.recv()
         except (EOFError, ConnectionError):
             self._processes[worker].join()
             _log_death(item, f"its worker died with status {self._processes[worker].exitcode}")
             self._waiting.extendleft([batch] if batch else [])
             return False
-        _log(item, [config.hook.pytest_report_from_serializable(config=config, data=one) for one in answer])
+        for warning in warned:
+            _log_warning(item, *warning)
+        _log(item, [config.hook.pytest_report_from_serializable(config=config, data=one) for one in reports])
         if batch:
             self._busy[worker] = batch
         return not batch
@@ -145,6 +148,14 @@ def _log(item: pytest.Item, reports: list[pytest.TestReport]) -> None:
         raise item.session.Failed(item.session.shouldfail)
 
 
+def _log_warning(item: pytest.Item, text: str, category: str, file: str, line: int) -> None:
+    """Its class comes by name, since one that was made after the fork does not exist here."""
+    message = warnings.WarningMessage(text, type(category, (Warning,), {}), file, line)
+    item.ihook.pytest_warning_recorded.call_historic(
+        kwargs={"warning_message": message, "when": "runtest", "nodeid": item.nodeid, "location": None}
+    )
+
+
 def _log_death(item: pytest.Item, cause: str) -> None:
     """In no phase, as xdist reports it."""
     _log(item, [pytest.TestReport(item.nodeid, item.location, {}, "failed", cause, "???")])  # type: ignore[arg-type]
@@ -153,12 +164,23 @@ def _log_death(item: pytest.Item, cause: str) -> None:
 class _Recorder:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self.reports: list[dict[str, Any]] = []
+        self._reports: list[dict[str, Any]] = []
+        self._warned: list[tuple[str, str, str, int]] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.reports.append(
+        self._reports.append(
             self._config.hook.pytest_report_to_serializable(config=self._config, report=report)
         )
+
+    def pytest_warning_recorded(self, warning_message: warnings.WarningMessage, when: str) -> None:
+        # Those from before the fork are replayed too, and the controller has them.
+        if when == "runtest":
+            one = warning_message
+            self._warned.append((str(one.message), one.category.__name__, one.filename, one.lineno))
+
+    def send(self, controller: Connection) -> None:
+        controller.send((self._reports, self._warned))
+        self._reports, self._warned = [], []
 
 
 def _work(session: pytest.Session, controller: Connection, other_end: Connection) -> None:
@@ -177,8 +199,7 @@ def _work(session: pytest.Session, controller: Connection, other_end: Connection
             items = [session.items[position] for position in batch]
             for item, following in zip(items, [*items[1:], None], strict=True):
                 config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-                controller.send(recorder.reports)
-                recorder.reports.clear()
+                recorder.send(controller)
 
 
 def _fall_silent(config: pytest.Config) -> None:
