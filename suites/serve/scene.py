@@ -104,7 +104,9 @@ class Scene:
                 answers(sight)
             return sight
 
+        self.record.awaited = step
         sight = wait_for(reached, deadline)
+        self.record.awaited = None
         journal.note(step)
         return sight
 

@@ -70,12 +70,14 @@ class Record:
 
     steps: dict = field(default_factory=dict)
     stopped_by: Violation | None = None
+    awaited: str | None = None
+    """The step that the story was waiting for when it stopped."""
 
     def __getitem__(self, step):
         __tracebackhide__ = True
         if step in self.steps:
             return self.steps[step]
         unreached = copy.copy(self.stopped_by)
-        unreached.in_control = True
+        unreached.in_control |= step != self.awaited
         unreached.detail += f'\nSo the story did not come as far as "{step}".'
         raise unreached
