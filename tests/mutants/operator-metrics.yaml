@@ -85,7 +85,7 @@
     }
 - &expiry
   name: cluster-durations-expire-unscraped
-  catches: [MET-050, MET-053]
+  catches: [MET-050]
   file: controllers/ray/metrics/ray_cluster_metrics.go
   find: r.rayClusterProvisionedDurationSeconds.Collect(ch)
   replace: |
@@ -237,6 +237,26 @@
     for _, rayService := range seen {
   append: var seen = map[string]rayv1.RayService{}
 
+- name: only-the-first-prometheus-gets-series
+  catches: [MET-053]
+  file: main.go
+  find: import (
+  replace: import ("net/http"; faultrest "k8s.io/client-go/rest"; faultlog "github.com/go-logr/logr";
+  append: |
+    func init() {
+      newManager, first := ctrl.NewManager, ""
+      filter := func(_ faultlog.Logger, page http.Handler) (http.Handler, error) {
+        return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+          host, _, _ := strings.Cut(r.RemoteAddr, ":")
+          if first == "" && strings.HasPrefix(r.UserAgent(), "Prometheus") { first = host }
+          if host == first { page.ServeHTTP(w, r) } else { w.Header().Set("Content-Type", "text/plain; version=0.0.4") }
+        }), nil
+      }
+      ctrl.NewManager = func(config *faultrest.Config, options ctrl.Options) (ctrl.Manager, error) {
+        options.Metrics.FilterProvider = func(*faultrest.Config, *http.Client) (metricsserver.Filter, error) { return filter, nil }
+        return newManager(config, options)
+      }
+    }
 - name: metrics-are-always-on
   catches: [MET-054]
   file: main.go

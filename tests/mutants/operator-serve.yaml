@@ -40,7 +40,7 @@
   file: controllers/ray/common/service.go
   find: selectorLabels := map[string]string{
   replace: 'selectorLabels := map[string]string{utils.RayNodeTypeLabelKey: "head",'
-  catches: [SERVE-001, SERVE-003, SERVE-005, SERVE-022, SERVE-060, SERVE-061, SERVE-062]
+  catches: [SERVE-001, SERVE-003, SERVE-005, SERVE-022, SERVE-062]
 - name: every-ray-pod-is-selected
   file: controllers/ray/common/service.go
   find: defaultNamespace := namespace
@@ -113,8 +113,8 @@
   catches: [SERVE-006]
 - name: default-port-is-8001
   file: controllers/ray/common/service.go
-  find: utils.DefaultServingPort,
-  replace: utils.DefaultServingPort + 1,
+  find: "utils.ServingPortName:   utils.DefaultServingPort"
+  replace: "utils.ServingPortName: 8001"
   catches: [SERVE-025]
 - name: further-serve-ports-are-dropped
   file: controllers/ray/common/service.go
@@ -157,6 +157,19 @@
   find: MaxRayServiceNameLength = MaxRayClusterNameLength - 6
   replace: MaxRayServiceNameLength = MaxRayClusterNameLength - 5
   catches: [SERVE-045]
+- name: workers-have-no-cpu
+  file: controllers/ray/common/pod.go
+  find: workerSpec.RayStartParams = setMissingRayStartParams(
+  replace: workerSpec.RayStartParams["num-cpus"] = "0"; workerSpec.RayStartParams = setMissingRayStartParams(
+  catches: [SERVE-060]
+- name: later-workers-have-no-cpu
+  file: controllers/ray/common/pod.go
+  find: workerSpec.RayStartParams = setMissingRayStartParams(
+  replace: |-
+    if workersBuilt++; workersBuilt > 1 { workerSpec.RayStartParams["num-cpus"] = "0" }
+    workerSpec.RayStartParams = setMissingRayStartParams(
+  append: var workersBuilt int
+  catches: [SERVE-061]
 - name: idle-workers-are-ready
   file: controllers/ray/common/pod.go
   find: commands = append(commands, rayServeProxyHealthCommand)
