@@ -4,6 +4,8 @@ import shlex
 from pathlib import Path
 
 from raygate.kube.client import Kube
+from raygate.ray.resources import RayResources
+from raygate.supply.dashboards import REFERENCE_FILE
 from tests.support import until
 
 DELAY_SECONDS = 4
@@ -38,9 +40,14 @@ def delay_status_writes(kube, image):
 def test_a_slow_status_write_makes_no_duration_wrong(raygate):
     started = raygate("up")
     kubeconfig = Path(shlex.split(started.stdout)[1].removeprefix("KUBECONFIG="))
-    delay_status_writes(Kube(kubeconfig), started.stderr.partition("stand-in image: ")[2].split()[0])
+    kube, image = Kube(kubeconfig), started.stderr.partition("stand-in image: ")[2].split()[0]
+    delay_status_writes(kube, image)
+    RayResources(kube, "default", image).create_cluster("for-check").wait_until_provisioned()
 
     ended = raygate("run", "--reuse", "-k", "MET-001 or DASH-015")
-
     assert ended.returncode == 0, ended.stdout
     assert {"MET-001", "DASH-015"} == set(raygate.outcomes())
+
+    where = (f"--existing-cluster={kubeconfig}", "--prometheus=monitoring/prometheus:web")
+    checked = raygate("check", *where, f"--dashboard={REFERENCE_FILE}")
+    assert checked.returncode == 0, checked.stdout + checked.stderr
