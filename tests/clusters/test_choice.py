@@ -16,6 +16,7 @@ from raygate.verdicts.errors import BadInput
 def test_kind_steps_in_where_it_is_needed_and_says_so(monkeypatch, obstacle, engine, chosen):
     said = []
     monkeypatch.setattr(sandbox, "obstacle", lambda: obstacle)
+    monkeypatch.setattr(engines, "installed", lambda: ["docker", "podman"])
     monkeypatch.setattr(engines, "running", lambda: engine)
     monkeypatch.setattr(progress, "say", said.append)
 
