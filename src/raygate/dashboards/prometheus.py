@@ -15,6 +15,7 @@ import requests
 from prometheus_api_client.prometheus_connect import PrometheusConnect
 from requests.adapters import HTTPAdapter
 
+from raygate.host.keep_alive import retire_idle_connections
 from raygate.verdicts.errors import BadInput, Broken
 
 CONNECTIONS = 8
@@ -73,7 +74,9 @@ class Prometheus:
         transport = _Transport(self.url, session or requests.Session())
         self._api = PrometheusConnect(self.url, session=transport)
         # Replaces the library's adapter, which retries behind the caller's back.
-        transport.mount(self.url, HTTPAdapter(pool_maxsize=CONNECTIONS))
+        adapter = HTTPAdapter(pool_maxsize=CONNECTIONS)
+        retire_idle_connections(adapter.poolmanager)
+        transport.mount(self.url, adapter)
 
     def remembering(self) -> "Prometheus":
         """A client that asks each question only once, for looking at a past time in many ways."""

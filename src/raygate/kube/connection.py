@@ -14,6 +14,7 @@ from kubernetes import config
 from kubernetes.client.configuration import Configuration
 from kubernetes.client.rest import RESTClientObject
 
+from raygate.host.keep_alive import retire_idle_connections
 from raygate.verdicts.errors import BadInput, Broken
 
 _TIMEOUT = urllib3.Timeout(connect=10, read=60)
@@ -59,6 +60,7 @@ class Connection:
             _exempt_loopback_from_proxies()
         self._settings.connection_pool_maxsize = 16
         self._pool = RESTClientObject(self._settings).pool_manager
+        retire_idle_connections(self._pool)
 
     def request(
         self,
