@@ -69,6 +69,20 @@ def test_a_broken_chart_fails_and_says_why(user, tmp_path, file, old, new, code,
     assert words in result["message"] + result["found"] + result["detail"]
 
 
+@pytest.mark.parametrize(
+    ("requirement", "added", "code"),
+    [
+        ("MON-001", "    - {port: http, honorLabels: true}", "target-repeated"),
+        ("MON-003", "      metricRelabelings: [{action: labeldrop, regex: pod}]", "target-label-missing"),
+    ],
+)
+def test_a_wrong_endpoint_fails_the_requirement_about_it(user, tmp_path, requirement, added, code):
+    last = "honorLabels: {{ .honorLabels }}"
+    chart = edited(tmp_path, "templates/monitor.yaml", last, f"{last}\n{added}")
+    status, report = run(user, requirement, "--chart", chart)
+    assert (status, report["results"][0]["code"]) == (1, code)
+
+
 def test_the_users_values_reach_the_chart_and_choose_prometheuss_selector(user, tmp_path):
     values = tmp_path / 'my "values", old.yaml'
     # Under the key that charts read before v1.7.0.
