@@ -12,7 +12,7 @@ import pytest
 
 from raygate.host.files import remove_tree
 from raygate.locations import cache_dir
-from raygate.supply import go, kuberay
+from raygate.supply import kuberay
 from tests.support import User, until
 
 ONE = ("run", "metrics", "-k", "MET-001")
@@ -61,7 +61,7 @@ def test_signal_during_a_download(tmp_path, ending):
 def checkout(tmp_path_factory):
     """One that no cache has seen."""
     folder = tmp_path_factory.mktemp("checkout") / "ray-operator"
-    shutil.copytree(go.download(kuberay.MODULE, "v1.8.0", None), folder, copy_function=shutil.copyfile)
+    shutil.copytree(kuberay.module_of("v1.8.0"), folder, copy_function=shutil.copyfile)
     (folder / "main.go").write_text((folder / "main.go").read_text() + f"// {folder}\n")
     yield folder
     remove_tree(folder.parent)

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from raygate.locations import FIXTURES
-from raygate.supply import go, kuberay
+from raygate.supply import kuberay
 from raygate.supply.pins import pinned
 
 REFERENCES = {
@@ -55,8 +55,7 @@ class Fault:
 
 
 def operator_module():
-    release = pinned("versions")["kuberay"]
-    return go.download(kuberay.MODULE, release, pinned("kuberay")[release])
+    return kuberay.module_of(pinned("versions")["kuberay"])
 
 
 def faults_of(subject):

@@ -85,7 +85,7 @@ def _release(version: str, baseline: str | None) -> OperatorSource:
         )
 
     def write_digest(folder: Path) -> None:
-        (folder / "digest").write_text(checkouts.tree_digest(_module(version)))
+        (folder / "digest").write_text(checkouts.tree_digest(module_of(version)))
 
     try:
         digest = (cached(f"kuberay-{version}-digest", origin, write_digest).path / "digest").read_text()
@@ -112,7 +112,7 @@ def _candidate(version: str, digest: str, origin: str, near: str | None, baselin
     return Subject("operator", "kuberay", version, digest, False, "kuberay", inherited, origin)
 
 
-def _module(release: str) -> Path:
+def module_of(release: str) -> Path:
     return go.download(MODULE, release, pinned("kuberay").get(release))
 
 
@@ -128,7 +128,7 @@ def image(source: OperatorSource, settings: Settings, platform: Platform) -> Ima
         if source.checkout:
             go.build_checkout(source.checkout, ".", root / "manager", platform)
         else:
-            go.build(_module(source.release), ".", root / "manager", platform)
+            go.build(module_of(source.release), ".", root / "manager", platform)
 
     name = "kuberay-checkout" if source.checkout else f"kuberay-{source.release}"
     version = source.subject.version
@@ -154,7 +154,7 @@ def rbac(source: OperatorSource) -> list[Object]:
 
 def _as_json(source: OperatorSource, what: str, part: str, choose: Callable[[Path], list[Path]]) -> Entry:
     def convert(target: Path) -> None:
-        folder = (source.checkout or _module(source.release)) / part
+        folder = (source.checkout or module_of(source.release)) / part
         try:
             for one in (one for path in choose(folder) for one in read_objects(path)):
                 (target / f"{one['kind']}-{name_of(one)}.json").write_text(json.dumps(one))
