@@ -99,7 +99,6 @@ def export_stack(folder, kube):
     objects = [one for kind in STACK.split() for one in kube.list(kind, labels=ENVIRONMENT_LABEL)]
     for one in objects:
         one["metadata"] = {"name": name_of(one), "namespace": one["metadata"].get("namespace")}
-        one["metadata"]["labels"] = {"peer": "true"}
         one.pop("status", None)
         for assigned in ("clusterIP", "clusterIPs"):
             one.get("spec", {}).pop(assigned, None)

@@ -19,7 +19,7 @@ def main(folder):
         run(command, doing=str(command[0]), cwd=folder, env={"KUBECONFIG": str(folder / "kind.kubeconfig")})
 
     create = (kind, "create", "cluster", name, f"--image={node}")
-    # Chainsaw waits for what it asserts, so the quickest way to its verdict waits for nothing else.
+    # Chainsaw waits for what it asserts, so nothing else waits on the way to its verdict.
     to_a_verdict = [
         create,
         (kind, "load", "image-archive", name, *folder.glob("*.tar")),
