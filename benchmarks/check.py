@@ -3,7 +3,6 @@
 from functools import partial
 
 from benchmarks.timing import measure
-from benchmarks.user import new_user
 from raygate.environment.needs import with_implied
 from raygate.environment.run import Plan, opened
 from raygate.environment.stage import Stage
@@ -16,6 +15,7 @@ from raygate.verdicts.deadlines import Deadline
 from raygate.verdicts.errors import require_equal
 from raygate.verdicts.requirements import Need
 from raygate.verdicts.waiting import wait_for
+from tests.support import new_user
 
 NAMESPACES = 10
 

@@ -5,13 +5,13 @@ from functools import partial
 
 from benchmarks.startup import ONE
 from benchmarks.timing import measure
-from benchmarks.user import new_user
 from raygate.environment.needs import with_implied
 from raygate.environment.run import Plan, opened
 from raygate.environment.stage import Stage
 from raygate.ray import builders
 from raygate.settings import Settings
 from raygate.verdicts.requirements import Need
+from tests.support import new_user
 
 
 def provision(ray, pods):

@@ -5,9 +5,9 @@ import time
 from functools import partial
 
 from benchmarks.timing import measure
-from benchmarks.user import new_user
 from tests.dashboards.builders import dashboard, graph, step, table
 from tests.dashboards.local_prometheus import running, write
+from tests.support import new_user
 
 PANELS = 170
 CLUSTERS = 5_000

@@ -3,10 +3,10 @@
 import math
 
 from benchmarks.timing import measure
-from benchmarks.user import new_user
 from raygate.report.folder import ReportFolder
 from raygate.report.model import Defect, Instrument, Report, Result, Step
 from raygate.verdicts.subjects import Subject
+from tests.support import new_user
 
 START = 1_800_000_000
 SUBJECTS = [

@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks.timing import measure
-from benchmarks.user import new_user
+from tests.support import new_user
 
 ONE = ("run", "metrics", "-k", "MET-001")
 REPRO = ("repro", "missing-provisioned-duration")

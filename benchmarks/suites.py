@@ -1,7 +1,7 @@
 """Times each group of suites once, warm, from the command to its verdict."""
 
 from benchmarks.timing import measure
-from benchmarks.user import new_user
+from tests.support import new_user
 
 SELECTIONS = [
     [],

@@ -5,9 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from raygate.host.files import remove_tree
 from raygate.verdicts.deadlines import Deadline
 from raygate.verdicts.waiting import NotYet, wait_for
 
@@ -41,6 +43,13 @@ class User:
         with self.started(*words, module=module) as process:
             stdout, stderr = process.communicate()
         return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
+
+    def do(self, *words, statuses=(0,)):
+        """For scripts, which a command that went wrong must end."""
+        ended = self(*words)
+        if ended.returncode not in statuses:
+            sys.exit(f"raygate {words} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}")
+        return ended.stdout
 
     @contextmanager
     def started(self, *words, module="raygate"):
@@ -91,6 +100,17 @@ class User:
     def leaves_nothing(self):
         until(lambda: not self.processes() and not self.environments(), Deadline("clean-up", 30))
         return True
+
+
+@contextmanager
+def new_user():
+    """For scripts, which have no fixtures."""
+    user = User(Path(tempfile.mkdtemp(prefix="raygate-")))
+    try:
+        yield user
+    finally:
+        user("down")
+        remove_tree(user.folder)
 
 
 _SUITE_IMPORTS = """

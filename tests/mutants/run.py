@@ -5,30 +5,15 @@ python -m tests.mutants.run [interpreter] [dashboard] [operator] [--only NAME] [
 
 import argparse
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
-from pathlib import Path
 
-from raygate.host.files import remove_tree
 from tests.mutants.faults import SUBJECTS, Fault, faults_of
-from tests.support import User
-
-
-@contextmanager
-def new_user():
-    folder = Path(tempfile.mkdtemp(prefix="raygate-mutants-"))
-    try:
-        yield User(folder)
-    finally:
-        remove_tree(folder)
+from tests.support import new_user
 
 
 def failures(user, *words):
     """The results that failed. An error says nothing of a fault, so it stops all."""
-    ended = user("run", *words)
-    if ended.returncode not in (0, 1):
-        sys.exit(f"raygate run {words} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}")
+    user.do("run", *words, statuses=(0, 1))
     return [result for result in user.report()["results"] if result["outcome"] == "failed"]
 
 
